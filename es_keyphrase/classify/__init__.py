@@ -1,0 +1,1 @@
+"""Labels from phrases: a linear model, a neighbour vote and their calibration."""

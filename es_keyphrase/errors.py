@@ -1,0 +1,25 @@
+"""Errors that users meet. Each message names the cause and the remedy, never record text."""
+
+
+class KeyphraseError(Exception):
+    """Base of every error that this package raises on purpose."""
+
+
+class SettingsError(KeyphraseError):
+    """An option or setting cannot be used."""
+
+
+class InputError(KeyphraseError):
+    """A file, record or query cannot be read."""
+
+
+class LimitError(InputError):
+    """An input is past a stated limit."""
+
+
+class ModelError(KeyphraseError):
+    """A model is missing, damaged, too new, or unable to do what was asked."""
+
+
+class ClusterError(KeyphraseError):
+    """The cluster is unreachable, or refused or failed a request."""

@@ -1,0 +1,1 @@
+"""Mining key-phrases, finding them in text and weighing them."""

@@ -1,0 +1,92 @@
+"""The shapes of results and options that the Python API, the command line and REST share."""
+
+from collections.abc import Callable, Mapping, Sequence
+from os import PathLike
+from typing import Any, Literal, NotRequired, TypedDict
+
+Method = Literal["auto", "neighbours", "weights"]
+Path = str | PathLike[str]
+
+Progress = Callable[[str, int, int | None], None]
+"""Told the stage's name, the work done in it so far, and its total where that is known."""
+
+
+def silent(stage: str, done: int, total: int | None) -> None:
+    """Report no progress."""
+
+
+class WordRow(TypedDict):
+    text: str
+    stem: str
+    start: int
+    end: int
+    sentence: int
+    stop: bool
+
+
+class PhraseRow(TypedDict):
+    """A phrase in one field of a text. Spans count code points of that field's own text."""
+
+    text: str
+    key: str
+    field: str
+    spans: list[list[int]]
+
+
+class PhraseListing(TypedDict):
+    """An entry of the Authority list."""
+
+    key: str
+    text: str
+    classes: list[str]
+    weight: float
+    records: int
+
+
+class LabelRow(TypedDict):
+    label: str
+    score: float
+    name: NotRequired[str]
+
+
+class KeywordRow(TypedDict):
+    text: str
+    score: float
+    field: NotRequired[str]
+    spans: NotRequired[list[list[int]]]
+    id: NotRequired[str]
+
+
+class Answer(TypedDict):
+    """`labels` is the decision, empty with no evidence; `ranking` the likeliest labels."""
+
+    labels: list[LabelRow]
+    ranking: list[LabelRow]
+    phrases: NotRequired[list[PhraseRow]]
+
+
+class Annotation(TypedDict):
+    id: str
+    labels: NotRequired[list[LabelRow]]
+    ranking: NotRequired[list[LabelRow]]
+    phrases: NotRequired[list[PhraseRow]]
+    keywords: NotRequired[list[KeywordRow]]
+
+
+class LearnOptions(TypedDict, total=False):
+    """What `index`, `mine` and `train` accept. An option left out, or None, keeps its value."""
+
+    text_fields: Sequence[str] | None
+    label_field: str | None
+    keyword_field: str | None
+    id_field: str | None
+    group_field: str | None
+    languages: Sequence[str] | None
+    preset: str | None
+    support: Sequence[float] | None
+    window: Sequence[int] | None
+    max_class_share: float | None
+    label_names: Mapping[str, str] | Path | None
+    filter: Mapping[str, Any] | None
+    vocabulary: Any
+    curation: Any

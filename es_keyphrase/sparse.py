@@ -1,0 +1,55 @@
+"""Array types, and sparse rows that need no SciPy import."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Bools = NDArray[np.bool_]
+
+
+class Sparse(NamedTuple):
+    """Rows of a sparse matrix: row i is `ids` and `values` from `ptr[i]` to `ptr[i + 1]`."""
+
+    ptr: Ints  # int64
+    ids: Ints  # int32
+    values: Floats  # float32
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.ptr) - 1
+
+    def row(self, i: int) -> tuple[Ints, Floats]:
+        start, end = self.ptr[i], self.ptr[i + 1]
+        return self.ids[start:end], self.values[start:end]
+
+    def take(self, rows: Ints) -> "Sparse":
+        """Return the given rows, in the given order."""
+        ptr, places = gather(self.ptr, rows)
+        return Sparse(ptr, self.ids[places], self.values[places])
+
+    def transposed(self, n_columns: int) -> "Sparse":
+        order = np.argsort(self.ids, kind="stable")
+        ptr = pointers(np.bincount(self.ids, minlength=n_columns))
+        return Sparse(ptr, owners(self.ptr)[order], self.values[order])
+
+
+def pointers(lengths: Any) -> Ints:
+    """Turn run lengths, (n,), into run boundaries, (n + 1,)."""
+    ptr = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=ptr[1:])
+    return ptr
+
+
+def owners(ptr: Ints) -> Ints:
+    """Return, for each element, the number of the run that holds it."""
+    return np.repeat(np.arange(len(ptr) - 1, dtype=np.int32), ptr[1:] - ptr[:-1])
+
+
+def gather(ptr: Ints, rows: Ints) -> tuple[Ints, Ints]:
+    """Return the boundaries of the chosen runs laid end to end, and where each element was."""
+    lengths = ptr[rows + 1] - ptr[rows]
+    new = pointers(lengths)
+    return new, np.arange(new[-1]) + np.repeat(ptr[rows] - new[:-1], lengths)

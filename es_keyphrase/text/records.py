@@ -1,0 +1,134 @@
+"""A record as the methods see it, and how it is picked out of a user's document."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from .. import limits
+from ..errors import InputError, LimitError, SettingsError
+
+
+@dataclass(slots=True)
+class Record:
+    """`texts` pairs each field's name with its text; entries of an array are named `field[i]`."""
+
+    id: str
+    texts: tuple[tuple[str, str], ...]
+    labels: tuple[str, ...] = ()
+    keywords: tuple[str, ...] = ()
+    group: str | None = None
+
+    @classmethod
+    def of(cls, text: str, field: str = "text", id: str = "") -> "Record":
+        """Wrap one text."""
+        return cls(id, ((field, text),))
+
+    @property
+    def size(self) -> int:
+        return sum([len(text) for _, text in self.texts])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fields:
+    """The names of the fields that hold a record's parts. Dots reach into objects."""
+
+    text: tuple[str, ...] = ("title", "text")
+    label: str = "labels"
+    keyword: str = "keywords"
+    id: str = "id"
+    group: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.text or not all(isinstance(name, str) and name for name in self.names):
+            raise SettingsError("A field name is empty. Name each field, as in --text-field body.")
+        if self.label in self.text:
+            raise SettingsError(
+                f"{self.label!r} is both a text field and the label field, so the model would "
+                "read its own answers. Leave it out of --text-field."
+            )
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Every field that is read."""
+        group = () if self.group is None else (self.group,)
+        return (*self.text, self.label, self.keyword, self.id, *group)
+
+    def record(self, source: Mapping[str, Any], id: str | None = None) -> Record:
+        """Pick a Record out of a document. With no `id` given or found, its id is empty."""
+        texts: list[tuple[str, str]] = []
+        size = 0
+        for name in self.text:
+            found = strings(source, name)
+            if len(found) == 1:
+                texts.append((name, found[0]))
+            else:
+                texts += [(f"{name}[{i}]", text) for i, text in enumerate(found)]
+            size += sum(map(len, found))
+        if size > limits.RECORD_CHARACTERS:
+            raise LimitError(
+                f"The record has {size:,} characters of text, past the limit of "
+                f"{limits.RECORD_CHARACTERS:,}. Split it into several records."
+            )
+        if id is None:
+            ids = strings(source, self.id)
+            if len(ids) > 1:
+                raise InputError(f"{self.id!r} holds several ids. Name another --id-field.")
+            id = ids[0] if ids else ""
+        labels = _tidy(strings(source, self.label))
+        if labels and max(map(len, labels)) > limits.LABEL_CHARACTERS:
+            raise LimitError(
+                f"A label in {self.label!r} is longer than {limits.LABEL_CHARACTERS:,} "
+                "characters. Check that --label-field names the field of labels."
+            )
+        keywords = strings(source, self.keyword)
+        if len(keywords) == 1:
+            keywords = _split_keywords(keywords[0])
+        group = _tidy(strings(source, self.group)) if self.group else ()
+        return Record(id, tuple(texts), labels, _tidy(keywords), group[0] if group else None)
+
+
+def strings(source: Mapping[str, Any], name: str) -> list[str]:
+    """Return a field's values as text, through objects, arrays and keys that hold dots."""
+    if "." not in name:
+        value = source.get(name)
+        if value is None:
+            return []
+        if type(value) is str:
+            return [value]
+    found: list[str] = []
+    _collect(source, name, found, 0)
+    return found
+
+
+def _collect(value: Any, path: str, found: list[str], depth: int) -> None:
+    if depth > limits.NESTING:
+        raise LimitError(
+            f"A field is nested more than {limits.NESTING} levels deep. Flatten the record."
+        )
+    if isinstance(value, str):
+        if not path:
+            found.append(value)
+    elif isinstance(value, list | tuple):
+        for item in value:
+            _collect(item, path, found, depth + 1)
+    elif isinstance(value, Mapping):
+        for key, item in value.items():
+            if not path or path == key:
+                _collect(item, "", found, depth + 1)
+            elif path.startswith(f"{key}."):
+                _collect(item, path[len(key) + 1 :], found, depth + 1)
+    elif not path and value is not None and value == value:  # NaN is a data frame's empty cell
+        found.append(str(value).lower() if isinstance(value, bool) else str(value))
+
+
+def _tidy(values: list[str]) -> tuple[str, ...]:
+    if not values:
+        return ()
+    return tuple(dict.fromkeys(filter(None, map(str.strip, values))))
+
+
+def _split_keywords(text: str) -> list[str]:
+    """Commas separate only where nothing stronger does, and never inside a number."""
+    parts = re.split(r"[;|\n\t·•]", text)
+    return parts if len(parts) > 1 else re.split(r"(?<!\d),|,(?!\d)", text)

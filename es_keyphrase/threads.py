@@ -1,0 +1,60 @@
+"""Streaming in batches, on more than one core, in bounded memory."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+CORES = min(os.cpu_count() or 1, 4)
+
+
+def batched(
+    items: Iterable[T],
+    count: int = 1_000,
+    size: int = 1_000_000,
+    measure: Callable[[Any], int] = lambda record: record.size,
+) -> Iterator[list[T]]:
+    """Cut items into lists that end at `count` items or once `measure` adds up to `size`."""
+    batch: list[T] = []
+    total = 0
+    for item in items:
+        batch.append(item)
+        total += measure(item)
+        if len(batch) >= count or total >= size:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
+
+
+def overlap(function: Callable[[T], R], items: Iterable[T], workers: int = 2) -> Iterator[R]:
+    """Map in threads, in order, reading only a little ahead.
+
+    When `items` fails, the results of the items before it are still delivered first.
+    """
+    pending: deque[Future[R]] = deque()
+    pool = ThreadPoolExecutor(workers)
+    source = iter(items)
+    failure: Exception | None = None
+    try:
+        while True:
+            try:
+                item = next(source)
+            except StopIteration:
+                break
+            except Exception as error:
+                failure = error
+                break
+            pending.append(pool.submit(function, item))
+            if len(pending) > workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+        if failure:
+            raise failure
+    finally:
+        pool.shutdown(cancel_futures=True)
