@@ -4,7 +4,9 @@ Each name is imported when it is first used, so that a short command pays only f
 An export is listed twice below: once for type checkers, once for the lazy look-up.
 """
 
+import sys
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -14,6 +16,9 @@ if TYPE_CHECKING:
     from .errors import LimitError as LimitError
     from .errors import ModelError as ModelError
     from .errors import SettingsError as SettingsError
+    from .jobs.local import local_start as local_start
+    from .jobs.local import local_status as local_status
+    from .jobs.local import local_stop as local_stop
     from .jobs.offline import analyze as analyze
     from .jobs.offline import annotate as annotate
     from .jobs.offline import train as train
@@ -21,6 +26,7 @@ if TYPE_CHECKING:
 
 _EXPORTS = {
     "errors": "ClusterError InputError KeyphraseError LimitError ModelError SettingsError",
+    "jobs.local": "local_start local_status local_stop",
     "jobs.offline": "analyze annotate train",
     "model": "Model",
 }
@@ -34,3 +40,12 @@ if not TYPE_CHECKING:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         globals()[name] = value = getattr(import_module(f".{_MODULES[name]}", __name__), name)
         return value
+
+    class _Package(ModuleType):
+        """Keeps `classify`, `keywords` and `phrases` the calls, not the subpackages so named."""
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            if not (name in _MODULES and isinstance(value, ModuleType)):
+                super().__setattr__(name, value)
+
+    sys.modules[__name__].__class__ = _Package

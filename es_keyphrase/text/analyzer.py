@@ -1,0 +1,96 @@
+"""Records to a Corpus."""
+
+import logging
+import os
+import threading
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import Stemmer
+
+from ..hashing import code_points
+from ..sparse import pointers
+from ..threads import batched
+from . import languages as known
+from .characters import kinds_of
+from .corpus import Corpus
+from .lexicon import Lexicon
+from .records import Record
+from .sentences import find_gaps
+from .words import PADDING, UNSPACED, cut
+
+STEMMER = f"PyStemmer {Stemmer.version()}"
+
+_CHUNK = 500_000  # characters cut at once: small enough to stay in the processor's cache
+_CACHED_FORMS = 400_000
+# Keys of spellings are never stored. A private seed keeps anyone from crafting two that collide.
+_SEED = np.int64(int.from_bytes(os.urandom(7)))
+
+
+class Analyzer:
+    """Cuts and stems text. Threads may share one; it remembers a bounded number of words."""
+
+    def __init__(self, languages: Sequence[str] = known.DEFAULT) -> None:
+        self.languages = known.checked(languages)
+        self._lexicon = Lexicon(self.languages)
+        self._lock = threading.Lock()
+        self._warned = False
+
+    def analyze_texts(self, texts: Iterable[str]) -> Corpus:
+        """Analyse each text as a record of its own."""
+        return self.analyze([Record.of(text) for text in texts])
+
+    def analyze(self, records: Sequence[Record]) -> Corpus:
+        if len(self._lexicon.forms) > _CACHED_FORMS:
+            self._lexicon = Lexicon(self.languages)
+        lexicon = self._lexicon
+        texts = [text for record in records for _, text in record.texts]
+        chunks = list(batched(texts, len(texts), _CHUNK, len)) or [[]]
+        parts = [self._analyze(chunk, lexicon) for chunk in chunks]
+        form, stop, start, end, gap, shape, lengths = (
+            parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+        )
+        corpus = Corpus(
+            lexicon,
+            form,
+            stop,
+            start,
+            end,
+            gap,
+            shape,
+            pointers(lengths),
+            pointers([len(record.texts) for record in records]),
+            texts,
+            [field for record in records for field, _ in record.texts],
+        )
+        if not self._warned and len(shape) and shape.max() >= UNSPACED:
+            self._warn_of_script(corpus, records)
+        return corpus
+
+    def _analyze(self, texts: list[str], lexicon: Lexicon) -> tuple[Any, ...]:
+        joined = PADDING.join(texts) + PADDING
+        codes = code_points(joined)
+        kinds = kinds_of(codes)
+        start, end, shape, keys = cut(codes, kinds, _SEED)
+        with self._lock:
+            form = lexicon.number(keys, joined, start, end)
+        offsets = pointers([len(text) + len(PADDING) for text in texts])
+        ptr = start.searchsorted(offsets.astype(np.int32))
+        role = lexicon.form_role.values.take(form)
+        gap, stop = find_gaps(codes, kinds, start, end, shape, role, ptr)
+        lengths = ptr[1:] - ptr[:-1]
+        shift = offsets[:-1].astype(np.int32).repeat(lengths)
+        return form, stop, start - shift, end - shift, gap, shape.copy(), lengths
+
+    def _warn_of_script(self, corpus: Corpus, records: Sequence[Record]) -> None:
+        letters = corpus.end - corpus.start
+        balance = pointers(np.where(corpus.shape >= UNSPACED, 4 * letters, -letters))
+        for doc in np.flatnonzero(np.diff(balance[corpus.doc_ptr]) > 0)[:1]:
+            self._warned = True
+            logging.getLogger("es_keyphrase").warning(
+                "%s is in a script written without spaces, such as Chinese, Japanese or Thai, "
+                "which cannot be segmented here: each unbroken run counts as one word. "
+                "Put spaces between the words with a segmenter first.",
+                f"Record {records[doc].id!r}" if records[doc].id else "The text",
+            )

@@ -1,0 +1,96 @@
+"""Analysed text as flat arrays, which every method reads."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..sparse import Bools, Ints, gather, pointers
+
+if TYPE_CHECKING:
+    from .lexicon import Lexicon
+
+# What precedes a word. Each of the last three also implies those before it.
+JOINED = 0  # a hyphen or an apostrophe alone
+SPACE = 1
+PUNCTUATION = 2
+SENTENCE = 3
+PARAGRAPH = 4
+SEGMENT = 5
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Records, made of segments (a field's text, or one entry of an array), made of words.
+
+    A `_ptr` array holds boundaries: unit i runs from word `ptr[i]` to word `ptr[i + 1]`.
+    """
+
+    lexicon: "Lexicon"
+    form: Ints  # (n_words,) int32, into lexicon.forms and lexicon.words
+    stop: Bools  # (n_words,)
+    start: Ints  # (n_words,) int32, in code points of the word's segment
+    end: Ints  # (n_words,) int32
+    gap: Ints  # (n_words,) uint8, JOINED to SEGMENT
+    shape: Ints  # (n_words,) uint8, the bits of `words`
+    segment_ptr: Ints  # (n_segments + 1,) int64; a segment may have no words
+    doc_segments: Ints  # (n_docs + 1,) int64, boundaries counted in segments
+    segment_texts: list[str]
+    segment_fields: list[str]
+
+    def __len__(self) -> int:
+        return len(self.doc_segments) - 1
+
+    @cached_property
+    def stem(self) -> Ints:
+        """(n_words,) int32, into lexicon.stems."""
+        return self.lexicon.form_stem.values.take(self.form)
+
+    @cached_property
+    def hash(self) -> Ints:
+        """(n_words,) int64: a key of the stem that is the same in every process."""
+        return self.lexicon.stem_hash.values.take(self.stem)
+
+    @cached_property
+    def doc_ptr(self) -> Ints:
+        return self.segment_ptr[self.doc_segments]
+
+    @cached_property
+    def sentence_ptr(self) -> Ints:
+        return np.append(np.flatnonzero(self.gap >= SENTENCE), len(self.gap))
+
+    @cached_property
+    def paragraph_ptr(self) -> Ints:
+        return np.append(np.flatnonzero(self.gap >= PARAGRAPH), len(self.gap))
+
+    def take(self, docs: Ints) -> "Corpus":
+        """Return the given records, in the given order."""
+        doc_segments, segments = gather(self.doc_segments, docs)
+        segment_ptr, words = gather(self.segment_ptr, segments)
+        chosen = segments.tolist()
+        return Corpus(
+            self.lexicon,
+            self.form[words],
+            self.stop[words],
+            self.start[words],
+            self.end[words],
+            self.gap[words],
+            self.shape[words],
+            segment_ptr,
+            doc_segments,
+            [self.segment_texts[i] for i in chosen],
+            [self.segment_fields[i] for i in chosen],
+        )
+
+    def sentence_strings(self, prefix: str = "") -> list[list[str]]:
+        """Return each record's sentences as their stems, marked by `prefix`, less stop words."""
+        kept = pointers(~self.stop)
+        stems = list(map(self.lexicon.stems.__getitem__, self.stem[~self.stop].tolist()))
+        bounds = np.unique(kept[self.sentence_ptr])
+        edges = bounds.tolist()
+        join = (" " + prefix).join
+        sentences = [prefix + join(stems[a:b]) for a, b in pairwise(edges)]
+        docs = np.searchsorted(bounds, kept[self.doc_ptr]).tolist()
+        return [sentences[a:b] for a, b in pairwise(docs)]
