@@ -1,0 +1,66 @@
+"""The file that gives each label a name."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ...errors import InputError
+from ...rows import Path
+from .headers import folded
+from .json_files import json_values
+from .streams import name_of, open_text, suffix_of
+from .tables import read_table
+
+_LABELS = ("label", "labels", "code", "codes", "class", "category", "id", "key", "κωδικός")
+_NAMES = ("name", "names", "label name", "description", "title", "text", "term", "περιγραφή")
+
+
+def read_label_names(path: Path, *, encoding: str = "utf-8") -> dict[str, str]:
+    """Read a table of labels and names, with or without a header, or the same as JSON."""
+    reader = _from_json if suffix_of(path) in (".json", ".jsonl", ".ndjson") else _from_table
+    names: dict[str, str] = {}
+    for where, label, name in reader(path, encoding):
+        if not (isinstance(label, str | int) and isinstance(name, str) and str(label).strip()):
+            raise InputError(f"{where}: a label or its name is missing. Give both, as text.")
+        label, name = str(label).strip(), name.strip()
+        if name and names.setdefault(label, name) != name:
+            raise InputError(f"{where}: the label {label!r} already has another name. Keep one.")
+    if not names:
+        raise InputError(f"{name_of(path)} holds no label names. Give a label and its name a row.")
+    return names
+
+
+def _first(known: Iterable[str], present: Iterable[str]) -> str:
+    spelled = {folded(name): name for name in present}
+    return next((spelled[folded(name)] for name in known if folded(name) in spelled), "")
+
+
+def _from_table(path: Path, encoding: str) -> Iterator[tuple[str, Any, Any]]:
+    with read_table(path, _LABELS + _NAMES, encoding=encoding) as table:
+        label, name = _first(_LABELS, table.header), _first(_NAMES, table.header)
+        if label and name:
+            for line, cells in table.rows:
+                row = dict(zip(table.header, cells, strict=True))
+                yield table.where(line), row[label], row[name]
+            return
+    # One known word, as in `title,Job title`, makes a header of the first row alone.
+    with read_table(path, encoding=encoding) as table:
+        for number, (line, cells) in enumerate(table.rows):
+            if number or not _first(_LABELS + _NAMES, cells):
+                if len(cells) < 2 or any(cells[2:]):
+                    raise InputError(
+                        f"{table.where(line)}: this row is not a label and its name. Give two "
+                        "columns, or a header with the columns 'label' and 'name'."
+                    )
+                yield table.where(line), cells[0], cells[1]
+
+
+def _from_json(path: Path, encoding: str) -> Iterator[tuple[str, Any, Any]]:
+    with open_text(path, encoding) as file:
+        for line, value in json_values(file, _LABELS):
+            where = f"{file.name}, line {line}"
+            if not isinstance(value, dict):
+                yield where, None, None
+            elif (label := _first(_LABELS, value)) and (name := _first(_NAMES, value)):
+                yield where, value[label], value[name]
+            else:
+                yield from ((where, *pair) for pair in value.items())
