@@ -10,6 +10,8 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .engine.connection import Cluster as Cluster
+    from .engine.connection import connect as connect
     from .errors import ClusterError as ClusterError
     from .errors import InputError as InputError
     from .errors import KeyphraseError as KeyphraseError
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from .model import Model as Model
 
 _EXPORTS = {
+    "engine.connection": "Cluster connect",
     "errors": "ClusterError InputError KeyphraseError LimitError ModelError SettingsError",
     "jobs.local": "local_start local_status local_stop",
     "jobs.offline": "analyze annotate train",

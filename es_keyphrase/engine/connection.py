@@ -1,0 +1,311 @@
+"""Connecting, and the one path that every request takes."""
+
+import copy
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote, urlencode, urlsplit
+from weakref import WeakKeyDictionary
+
+from elastic_transport import ConnectionTimeout, SerializationError, TlsError, TransportError
+from elasticsearch import Elasticsearch
+
+from ..errors import ClusterError, SettingsError
+from .failures import Backoff, RequestError, partial, refusal
+from .transport import JSON, NDJSON, QuietNode, dumps, portable
+
+TIMEOUT = 60.0
+PATIENCE = 90.0
+_QUERY_PATIENCE = 1.5
+
+
+def path(*parts: str) -> str:
+    """Join names into a URL path; no name can reach another endpoint."""
+    if any(part in ("", ".", "..") for part in parts):
+        raise SettingsError("An index name or id is empty or only dots. Give the real one.")
+    return "".join(f"/{quote(part, safe='', errors='replace')}" for part in parts)
+
+
+@dataclass
+class _Shared:
+    reached: bool = False
+    cache: dict[Any, Any] = field(default_factory=dict)
+
+
+class Cluster:
+    """A connection, safe to share between threads. `client` is an official client for it."""
+
+    def __init__(
+        self, client: Elasticsearch, timeout: float | None = None, patience: float | None = None
+    ) -> None:
+        self.client = portable(client)
+        self.patience = _QUERY_PATIENCE
+        self._job_patience = _default_patience() if patience is None else patience
+        own_timeout = client._request_timeout
+        self._timeout = timeout or (
+            own_timeout if isinstance(own_timeout, int | float) else TIMEOUT
+        )
+        self._headers = {
+            kind: {**self.client._headers, "accept": JSON, "content-type": kind}
+            for kind in (JSON, NDJSON)
+        }
+        self._shared = _Shared()
+
+    @property
+    def cache(self) -> dict[Any, Any]:
+        """What is remembered about this cluster's indices."""
+        return self._shared.cache
+
+    @property
+    def address(self) -> str:
+        """The nodes' URLs, with no credentials."""
+        return ", ".join(node.base_url for node in self.client.transport.node_pool.all())
+
+    def __repr__(self) -> str:
+        return f"Cluster({self.address})"
+
+    def close(self) -> None:
+        self.client.close()
+
+    def patient(self) -> "Cluster":
+        """Return a view for long jobs, which waits out an overload or a node's restart."""
+        view = copy.copy(self)
+        view.patience = self._job_patience
+        return view
+
+    def call(
+        self,
+        method: str,
+        target: str,
+        body: Any = None,
+        *,
+        params: Mapping[str, Any] | None = None,
+        retry: bool = True,
+        whole: bool = False,
+    ) -> Any:
+        """Send a request and return its reply, or raise RequestError.
+
+        A body of bytes is newline-delimited JSON. Failures that may pass are retried with
+        back-off. With `whole`, a reply that leaves out shards is such a failure.
+        """
+        backoff = Backoff(self.patience)
+        while True:
+            try:
+                reply = self._send(method, target, body, params)
+                if whole and (failure := partial(reply)):
+                    raise failure
+                return reply
+            except RequestError as error:
+                # A cluster that has never answered is more likely a wrong address than an outage.
+                if not (retry and error.passing and self._shared.reached and backoff.wait()):
+                    raise
+
+    def optional(self, method: str, target: str, body: Any = None, **params: Any) -> Any:
+        """Like `call`, but None where this server lacks the API or this user the right to it."""
+        try:
+            return self.call(method, target, body, params=params)
+        except RequestError as error:
+            if error.status in (400, 403, 404, 405, 410):
+                return None
+            raise
+
+    def search(self, index: str, body: Mapping[str, Any], **params: Any) -> dict[str, Any]:
+        """Search. With `filter_path`, keep `_shards` and `timed_out` in it."""
+        params["allow_partial_search_results"] = False
+        reply: dict[str, Any] = self.call(
+            "POST", path(index, "_search"), body, params=params, whole=True
+        )
+        return reply
+
+    def msearch(
+        self, index: str, bodies: Sequence[Mapping[str, Any] | bytes], **params: Any
+    ) -> list[dict[str, Any]]:
+        """Run searches, as dicts or as JSON, in one request; send again those that may pass.
+
+        With `filter_path`, keep `responses.status`, `.error`, `._shards` and `.timed_out` in it.
+        """
+        lines = [body if isinstance(body, bytes) else dumps(body) for body in bodies]
+        replies: list[dict[str, Any]] = [{}] * len(lines)
+        waiting = list(range(len(lines)))
+        backoff = Backoff(self.patience)
+        while waiting:
+            payload = b"".join([b"{}\n%b\n" % lines[i] for i in waiting])
+            answers = self.call("POST", path(index, "_msearch"), payload, params=params)
+            failures: dict[int, RequestError] = {}
+            for i, reply in zip(waiting, answers["responses"], strict=True):
+                replies[i] = reply
+                if "error" in reply:
+                    failures[i] = refusal(reply.get("status", 500), reply["error"], "a search")
+                elif failure := partial(reply):
+                    failures[i] = failure
+            lasting = [failure for failure in failures.values() if not failure.passing]
+            if lasting or (failures and not backoff.wait()):
+                raise (lasting or list(failures.values()))[0]
+            waiting = list(failures)
+        return replies
+
+    def mget(
+        self, index: str | None, docs: Sequence[Mapping[str, Any]], **params: Any
+    ) -> list[dict[str, Any]]:
+        """Get documents as they are now, in order. One that is not there has `found` false."""
+        target = path(index, "_mget") if index else "/_mget"
+        backoff = Backoff(self.patience)
+        while docs:
+            found = self.call("POST", target, {"docs": docs}, params=params)["docs"]
+            errors = [doc["error"] for doc in found if "error" in doc]
+            if not errors:
+                return list(found)
+            failure = refusal(400, errors[0], "a read of records")
+            if not (failure.passing and backoff.wait()):
+                raise failure
+        return []
+
+    def _send(self, method: str, target: str, body: Any, params: Mapping[str, Any] | None) -> Any:
+        query = ""
+        if params:
+            query = "?" + urlencode(
+                {key: str(v).lower() if isinstance(v, bool) else v for key, v in params.items()}
+            )
+        try:
+            meta, reply = self.client.transport.perform_request(
+                method,
+                target + query,
+                headers=self._headers[NDJSON if isinstance(body, bytes) else JSON],
+                body=body,
+                request_timeout=self._timeout,
+                max_retries=0,
+                retry_on_status=(),
+            )
+        except TransportError as error:
+            # The client's own error may quote a body, so it is not chained.
+            raise self._no_reply(error) from None
+        self._shared.reached = True
+        if meta.status >= 300:
+            cause = reply.get("error") if isinstance(reply, dict) else None
+            raise refusal(meta.status, cause, f"{method} {target}")
+        if not isinstance(reply, dict | list):
+            raise self._no_reply(SerializationError(""))
+        return reply
+
+    def _no_reply(self, error: TransportError) -> RequestError:
+        if isinstance(error, TlsError):
+            cause = "No trusted TLS connection could be made to"
+            remedy = "Check the host name and the scheme, or give its certificate as --ca-cert."
+        elif isinstance(error, ConnectionTimeout):
+            cause = f"No answer came in {self._timeout:g} s from"
+            remedy = "Check its address and its health, then run the command again."
+        elif isinstance(error, SerializationError):
+            cause = "Something other than JSON was exchanged with"
+            remedy = "Check that --url is the cluster's HTTP port, and that a filter is plain JSON."
+        else:
+            cause = "Cannot reach"
+            remedy = "Check --url or ES_KEYPHRASE_URL, and that the cluster is running."
+        return RequestError(f"{cause} the cluster at {self.address}. {remedy}")
+
+
+def connect(
+    url: str | None = None,
+    *,
+    api_key: str | None = None,
+    user: str | None = None,
+    password: str | None = None,
+    ca_cert: str | os.PathLike[str] | None = None,
+    cloud_id: str | None = None,
+    client: Elasticsearch | None = None,
+    timeout: float | None = None,
+    patience: float | None = None,
+) -> Cluster:
+    """Name a cluster: `url`, `cloud_id`, your own `client`, ES_KEYPHRASE_URL, or the local node.
+
+    Nothing is sent yet. `timeout` is the seconds that one request may take, and `patience` the
+    seconds for which a job that writes retries a failing one.
+    """
+    if client is not None:
+        if any((url, api_key, user, password, ca_cert, cloud_id)):
+            raise SettingsError("A client has its own address and credentials. Give it alone.")
+        return Cluster(client, timeout, patience)
+    if url and cloud_id:
+        raise SettingsError("Both a URL and a cloud id are set. Keep only one of them.")
+    options: dict[str, Any] = {"cloud_id": cloud_id}
+    if not cloud_id:
+        options["hosts"], url_user, url_password = _split_url(url or _default_url())
+        user, password = user or url_user, password or url_password
+    if api_key and user:
+        raise SettingsError("Both an API key and a user are set. Keep only one of them.")
+    if bool(user) != bool(password):
+        raise SettingsError("A user and a password go together. Set both --user and --password.")
+    if api_key:
+        options["api_key"] = api_key.strip()
+        if not (options["api_key"].isascii() and options["api_key"].isprintable()):
+            raise SettingsError("The API key holds stray characters. Give its encoded form.")
+    if user:
+        options["basic_auth"] = (user, password)
+    if ca_cert:
+        if not Path(ca_cert).exists():
+            raise SettingsError(f"There is no certificate file {ca_cert}. Check --ca-cert.")
+        options["ca_certs"] = os.fspath(ca_cert)
+    try:
+        return Cluster(Elasticsearch(node_class=QuietNode, **options), timeout, patience)
+    except ValueError:
+        raise SettingsError(
+            "The connection settings cannot be used. Check the URL or the cloud id; "
+            "--ca-cert needs an https URL and a file of PEM certificates."
+        ) from None
+
+
+_OWN_CLIENTS: WeakKeyDictionary[Elasticsearch, Cluster] = WeakKeyDictionary()
+Connection = Cluster | Elasticsearch
+
+
+def as_cluster(cluster: Connection) -> Cluster:
+    """Accept what every job accepts. One client always gives the same Cluster, and its caches."""
+    if isinstance(cluster, Cluster):
+        return cluster
+    if not isinstance(cluster, Elasticsearch):
+        raise SettingsError(
+            "The first argument must be `es_keyphrase.connect(...)` or an Elasticsearch client."
+        )
+    if cluster not in _OWN_CLIENTS:
+        _OWN_CLIENTS[cluster] = Cluster(cluster)
+    return _OWN_CLIENTS[cluster]
+
+
+def _split_url(url: str) -> tuple[str, str | None, str | None]:
+    """Take the credentials out of a URL, and put the scheme's usual port in."""
+    try:
+        parts = urlsplit(url.strip())
+        port = parts.port or {"http": 80, "https": 443}[parts.scheme]
+        # An "@" after the host means a password with a stray "/", "?" or "#" in it.
+        stray = "@" in parts.path + parts.query + parts.fragment
+        if stray or parts.scheme not in ("http", "https") or not parts.hostname:
+            raise ValueError
+    except (ValueError, KeyError):
+        raise SettingsError(
+            "The cluster's URL cannot be read. Write it like https://host:9200, and give "
+            "credentials as --user and --password, or --api-key."
+        ) from None
+    host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
+    user, password = (part and unquote(part) for part in (parts.username, parts.password))
+    return f"{parts.scheme}://{host}:{port}{parts.path.rstrip('/')}", user, password
+
+
+def _default_url() -> str:
+    if url := os.environ.get("ES_KEYPHRASE_URL"):
+        return url
+    from .local import running_url
+
+    if url := running_url():
+        return url
+    raise ClusterError(
+        "No cluster is named and no local node is running. Give --url or set ES_KEYPHRASE_URL, "
+        "or run `es-keyphrase local start`."
+    )
+
+
+def _default_patience() -> float:
+    try:
+        return float(os.environ.get("ES_KEYPHRASE_PATIENCE") or PATIENCE)
+    except ValueError:
+        raise SettingsError("ES_KEYPHRASE_PATIENCE is not a number. Give seconds.") from None

@@ -1,0 +1,180 @@
+"""One small document that says which model an index uses. Jobs agree through it, with no lock."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
+
+from ..errors import ClusterError, ModelError, SettingsError
+from .connection import Cluster, path
+from .failures import RequestError
+from .layout import DEFAULT_NAME, FORMAT, Layout
+
+_SUFFIX = ".keyphrase-model"
+_ATTEMPTS = 50
+
+
+@dataclass(frozen=True)
+class Generation:
+    """A stored model, the vector slot that it fills, and how many chunks each part has."""
+
+    version: str
+    slot: str
+    chunks: dict[str, int]
+    keywords_only: bool = False
+
+
+@dataclass(frozen=True)
+class State:
+    """Queries read `live` while a job fills `pending`; `previous` is what `rollback` restores.
+
+    `target` is None where this index has no fields of ours, but `copy` names an index that has.
+    """
+
+    source: str
+    target: str | None = None
+    copy: str | None = None
+    object_name: str = DEFAULT_NAME
+    live: Generation | None = None
+    previous: Generation | None = None
+    pending: Generation | None = None
+    slices_done: list[str] = field(default_factory=list)
+    vocabulary: dict[str, Any] | None = None
+    curation: dict[str, Any] | None = None
+    format: int = FORMAT
+
+    @property
+    def home(self) -> str:
+        """The index that this state and its models are kept beside."""
+        return self.target or self.source
+
+    @property
+    def is_copy(self) -> bool:
+        return self.home != self.source
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(self.object_name)
+
+    @property
+    def generations(self) -> dict[str, Generation]:
+        roles = {"live": self.live, "pending": self.pending, "previous": self.previous}
+        return {role: generation for role, generation in roles.items() if generation}
+
+
+def model_index(index: str) -> str:
+    """Name the hidden index that holds an index's state and models."""
+    if not index or index[0] in "_-+" or any(sign in index for sign in '*,:<>"?|\\/# '):
+        raise SettingsError(
+            f"{index!r} is not the name of one index or alias. To work on several indices, "
+            "give them an alias and name that."
+        )
+    return index + _SUFFIX
+
+
+def _parse(index: str, source: dict[str, Any]) -> State:
+    if source.get("format") != FORMAT:
+        raise ModelError(
+            f"{model_index(index)!r} is in format {source.get('format')}, and this release reads "
+            f"format {FORMAT}. Upgrade es-keyphrase."
+        )
+    try:
+        values = {item.name: source[item.name] for item in fields(State)}
+        for role in ("live", "previous", "pending"):
+            values[role] = values[role] and Generation(**values[role])
+        return State(**values)
+    except (KeyError, TypeError):
+        raise ModelError(
+            f"The state in {model_index(index)!r} is damaged. Restore that index from a snapshot, "
+            "or delete it and run `es-keyphrase mine` again."
+        ) from None
+
+
+def _fetch(cluster: Cluster, index: str) -> tuple[State | None, dict[str, Any]]:
+    """Return the state, and the parameters of a write that succeeds only if it is unchanged."""
+    try:
+        reply = cluster.call("GET", path(model_index(index), "_doc", "state"))
+    except RequestError as error:
+        if error.status != 404:
+            raise
+        return None, {"op_type": "create"}
+    guard = {"if_seq_no": reply["_seq_no"], "if_primary_term": reply["_primary_term"]}
+    return _parse(index, reply["_source"]), guard
+
+
+def read_state(cluster: Cluster, index: str) -> State | None:
+    """Read the state kept beside exactly this name, as it is now."""
+    return _fetch(cluster, index)[0]
+
+
+def visible_state(cluster: Cluster, index: str) -> State | None:
+    """Like `read_state`, for a name whose model index this user need have no right to."""
+    try:
+        return read_state(cluster, index)
+    except RequestError as error:
+        if error.status != 403:
+            raise
+        return None
+
+
+def find_state(cluster: Cluster, index: str) -> State | None:
+    """Read the state that serves a name: its own, or that of its copy."""
+    state = read_state(cluster, index)
+    if state and state.copy and not state.live:
+        return read_state(cluster, state.copy)
+    return state if state and state.target else None
+
+
+def related_state(cluster: Cluster, index: str) -> State | None:
+    """Find fields of ours that were written to the same records under another name."""
+    concrete = cluster.optional("GET", path(index, "_alias")) or {}
+    names = set(concrete)
+    for entry in concrete.values():
+        names.update(entry.get("aliases", ()))
+    for name in sorted(names - {index}):
+        state = visible_state(cluster, name)
+        if state and state.target:
+            return state
+    return None
+
+
+def mined_indices(cluster: Cluster) -> list[str]:
+    """List the indices with a live model that this user may see."""
+    pattern = path(f"*{_SUFFIX}", "_alias")
+    stores = cluster.optional("GET", pattern, expand_wildcards="open,hidden") or {}
+    states = [visible_state(cluster, name.removesuffix(_SUFFIX)) for name in sorted(stores)]
+    return [state.home for state in states if state and state.live]
+
+
+def change_state(cluster: Cluster, index: str, change: Callable[[State | None], State]) -> State:
+    """Replace the state by `change` of it, atomically. `change` may be called several times."""
+    for _ in range(_ATTEMPTS):
+        old, guard = _fetch(cluster, index)
+        new = change(old)
+        if new == old:
+            return new
+        try:
+            cluster.call(
+                "PUT", path(model_index(index), "_doc", "state"), asdict(new), params=guard
+            )
+        except RequestError as error:
+            if error.status != 409:
+                raise
+        else:
+            cluster.cache.pop("live", None)
+            return new
+    raise ClusterError(f"Other jobs keep changing the model of {index!r}. Try again after them.")
+
+
+def no_model(cluster: Cluster, index: str) -> ModelError:
+    """Say why a name has no live model. Raises instead if the index itself is missing."""
+    cluster.search(index, {"size": 0, "track_total_hits": False})
+    state = find_state(cluster, index)
+    if state and state.pending:
+        return ModelError(
+            f"The first model of {index!r} is not in use yet. Wait for `es-keyphrase mine "
+            f"{index}` to finish, or run it again if it was stopped."
+        )
+    return ModelError(
+        f"{index!r} has no model. Run `es-keyphrase mine {index} --in-place`, or "
+        "`--into NEW` to leave the index untouched."
+    )

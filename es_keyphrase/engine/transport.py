@@ -1,0 +1,90 @@
+"""Makes the official client speak to Elasticsearch 8 and 9 and to OpenSearch alike."""
+
+import copy
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import orjson
+from elastic_transport import (
+    HttpHeaders,
+    JsonSerializer,
+    NdjsonSerializer,
+    SerializerCollection,
+    TextSerializer,
+    Transport,
+    TransportApiResponse,
+    Urllib3HttpNode,
+)
+from elasticsearch import Elasticsearch
+
+JSON = "application/json"
+NDJSON = "application/x-ndjson"
+_FOR_OTHER_TYPES = JsonSerializer().default
+
+
+def dumps(value: Any) -> bytes:
+    """Write JSON, also for the lone surrogates and long integers that a cluster may hold."""
+    try:
+        return orjson.dumps(value, _FOR_OTHER_TYPES, orjson.OPT_SERIALIZE_NUMPY)
+    except TypeError:
+        return json.dumps(value, default=_FOR_OTHER_TYPES, separators=(",", ":")).encode()
+
+
+def loads(data: bytes) -> Any:
+    """Read JSON. One record with a lone surrogate must not make its whole page unreadable."""
+    try:
+        return orjson.loads(data)
+    except orjson.JSONDecodeError:
+        return json.loads(data)
+
+
+class _Json(JsonSerializer):
+    def json_dumps(self, data: Any) -> bytes:
+        return dumps(data)
+
+    def json_loads(self, data: bytes) -> Any:
+        return loads(data)
+
+
+class _Ndjson(_Json, NdjsonSerializer):
+    def dumps(self, data: Any) -> bytes:
+        return data if isinstance(data, bytes) else NdjsonSerializer.dumps(self, data)
+
+
+class QuietNode(Urllib3HttpNode):
+    """A node that keeps request and reply bodies, which hold records, out of debug logs."""
+
+    def _log_request(self, *args: Any, **kwargs: Any) -> None:
+        pass
+
+
+class _PlainTransport:
+    """Sends plain media types, which every server accepts, over another transport's nodes."""
+
+    def __init__(self, transport: Transport) -> None:
+        self._inner = copy.copy(transport)
+        self._inner.serializers = SerializerCollection(
+            {JSON: _Json(), NDJSON: _Ndjson(), "text/*": TextSerializer()}
+        )
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._inner, name)
+
+    def perform_request(
+        self, method: str, target: str, *, headers: Mapping[str, str], **rest: Any
+    ) -> TransportApiResponse:
+        plain = HttpHeaders(headers)
+        for name in ("accept", "content-type"):
+            if "vnd.elasticsearch+" in plain.get(name, ""):
+                plain[name] = NDJSON if "x-ndjson" in plain[name] else JSON
+        reply = self._inner.perform_request(method, target, headers=plain, **rest)
+        reply.meta.headers["x-elastic-product"] = "Elasticsearch"
+        return reply
+
+
+def portable(client: Elasticsearch) -> Elasticsearch:
+    """Return a view of the client, with its connections and credentials, for any server."""
+    view = client.options()
+    view._transport = _PlainTransport(client.transport)  # type: ignore[assignment]
+    return view
