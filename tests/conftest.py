@@ -1,0 +1,109 @@
+"""Fixtures for every test. They create and delete only indices named `kptest-<random>...`."""
+
+import os
+import uuid
+from importlib.resources import files
+
+import pytest
+from harness import command, nodes
+
+import es_keyphrase
+
+# Settings that choose the server under test. Any other of the user's must not reach a test.
+_KEPT = ("ES_KEYPHRASE_TEST_", "ES_KEYPHRASE_OPENSEARCH")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_environment(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith("ES_KEYPHRASE_") and not name.startswith(_KEPT):
+                patch.delenv(name)
+        patch.setenv("ES_KEYPHRASE_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def node_url(tmp_path_factory):
+    """The URL of ES_KEYPHRASE_TEST_URL's server, or else of a node started for this run."""
+    if url := os.environ.get("ES_KEYPHRASE_TEST_URL"):
+        yield url.rstrip("/")
+        return
+    node = nodes.Node(tmp_path_factory.mktemp("node"), heap="1g").start()
+    yield node.url
+    node.stop()
+
+
+@pytest.fixture(scope="session")
+def cluster(node_url):
+    return es_keyphrase.connect(node_url)
+
+
+@pytest.fixture(scope="session")
+def es(cluster):
+    """The official client, for setting indices up and looking into them."""
+    return cluster.client
+
+
+def _unique_index(es):
+    name = f"kptest-{uuid.uuid4().hex[:12]}"
+    yield name
+    # Elasticsearch refuses to delete by wildcard, so the indices are named one by one.
+    found = es.indices.resolve_index(name=f"{name}*,.{name}*", expand_wildcards="all")
+    for stream in found["data_streams"]:
+        es.indices.delete_data_stream(name=stream["name"])
+    for index in found["indices"]:
+        es.indices.delete(index=index["name"], ignore_unavailable=True)
+
+
+@pytest.fixture
+def index_name(es):
+    """A name that no index has. Every index that starts with it is deleted after the test."""
+    yield from _unique_index(es)
+
+
+@pytest.fixture(scope="module")
+def module_index_name(es):
+    """The same, for an index that the tests of one file share."""
+    yield from _unique_index(es)
+
+
+@pytest.fixture(scope="session")
+def letters(cluster, es):
+    """The name of an index of the mined sample. Tests only read it."""
+    sample = files("es_keyphrase") / "sample"
+    for name in _unique_index(es):
+        es_keyphrase.index(
+            cluster, name, [sample / "letters.jsonl"], label_names=sample / "label_names.csv"
+        )
+        yield name
+
+
+@pytest.fixture(scope="session")
+def cli(node_url):
+    """Run `es-keyphrase` against the server under test; see `harness.command.run`."""
+
+    def run(*args, env=None, **options):
+        return command.run(*args, env={"ES_KEYPHRASE_URL": node_url, **(env or {})}, **options)
+
+    return run
+
+
+@pytest.fixture
+def start_node(tmp_path_factory):
+    """Start nodes for this test alone, with extra settings for opensearch.yml if given."""
+    started = []
+
+    def start(settings=None, **options):
+        started.append(nodes.Node(tmp_path_factory.mktemp("node"), settings, **options))
+        return started[-1].start()
+
+    yield start
+    for node in reversed(started):
+        node.stop()
+
+
+@pytest.fixture
+def two_nodes(start_node):
+    """The two nodes of a cluster for this test alone."""
+    return nodes.start_pair(start_node)
