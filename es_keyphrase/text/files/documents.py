@@ -11,7 +11,7 @@ from ...rows import Path
 from ..records import Fields, strings
 from .folders import TEXTS, folder_mark, folder_sources, text_source
 from .headers import folded, listed
-from .json_files import json_lines, json_values
+from .json_files import json_lines, json_values, reread
 from .label_cells import commas_separate, split_labels, written_list
 from .streams import TextFile, name_of, open_text, suffix_of
 from .tables import WORKBOOKS, Table, read_table, text_table
@@ -59,7 +59,7 @@ def _starts_with_data(file: TextFile, columns: Collection[str]) -> bool:
 
 def _json(file: TextFile, suffix: str, fields: Fields) -> tuple[str, Iterator[tuple[int, Any]]]:
     """Return what the numbers count, and the numbered values."""
-    as_text = {name.casefold() for name in fields.names}
+    as_text = {folded(name) for name in fields.names}
     start = file.start.strip()
     one_a_line = suffix in (".jsonl", ".ndjson") and start != "{"
     if not start.startswith("[") and (one_a_line or start.endswith("}")):
@@ -68,7 +68,7 @@ def _json(file: TextFile, suffix: str, fields: Fields) -> tuple[str, Iterator[tu
         values = json_values(file, as_text)
     head = list(islice(values, 2))
     if len(head) == 1 and (records := _wrapped(head[0][1], fields)):
-        return "record", enumerate(records, 1)
+        return "record", enumerate((reread(record, as_text) for record in records), 1)
     return "line", chain(head, values)
 
 

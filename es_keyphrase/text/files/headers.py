@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 Row = tuple[int, list[str]]
 """A row's line number and cells."""
@@ -12,6 +13,7 @@ NO_FIT: Fit = (0, 0, 0)
 HEAD_ROWS = 50
 
 
+@lru_cache(maxsize=1_024)
 def folded(name: str) -> str:
     """Return the form in which `Patient ID`, `patient_id` and `patient-id` are equal."""
     words = re.split(r"[\s_\-\ufeff]+", unicodedata.normalize("NFKC", name).casefold())

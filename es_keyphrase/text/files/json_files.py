@@ -9,6 +9,7 @@ import orjson
 
 from ... import limits
 from ...errors import InputError, LimitError
+from .headers import folded
 from .streams import TextFile, too_long
 
 _CHUNK = 1 << 18
@@ -29,7 +30,7 @@ _DECODER = json.JSONDecoder(parse_float=_Number, parse_int=_integer, parse_const
 
 
 def json_lines(file: TextFile, as_text: Collection[str]) -> Iterator[tuple[int, Any]]:
-    """Yield each line's number and value. Numbers in the fields `as_text` become text."""
+    """Yield each line's number and value. Numbers in `as_text` (folded names) become text."""
     loads = orjson.loads
     for line in file.lines():
         try:
@@ -66,6 +67,11 @@ def json_values(file: TextFile, as_text: Collection[str]) -> Iterator[tuple[int,
                     "closing ] is missing). Correct it, or export the file again."
                 )
         window.place += 1
+
+
+def reread(value: Any, as_text: Collection[str]) -> Any:
+    """Return part of a value as if it had stood alone in the file."""
+    return _settled(_DECODER.decode(orjson.dumps(value).decode()), "", as_text, 0)
 
 
 class _Window:
@@ -152,7 +158,7 @@ def _settled(value: Any, path: str, as_text: Collection[str], depth: int) -> Any
             value.encode()  # refuses half of a surrogate pair, which nothing can store or print
         return value
     if kind is _Number:
-        if path.casefold() in as_text:
+        if folded(path) in as_text:
             return str(value)
         number = float(value)
         return number if repr(number) == value else orjson.Fragment(str(value))
@@ -162,7 +168,7 @@ def _settled(value: Any, path: str, as_text: Collection[str], depth: int) -> Any
         raise RecursionError
     if kind is list:
         return [_settled(item, path, as_text, depth + 1) for item in value]
-    inside = path.casefold() in as_text
+    inside = folded(path) in as_text
     prefix = f"{path}." if path else ""
     return {
         _settled(key, "", (), 0): _settled(

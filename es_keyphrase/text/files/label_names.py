@@ -56,7 +56,7 @@ def _from_table(path: Path, encoding: str) -> Iterator[tuple[str, Any, Any]]:
 
 def _from_json(path: Path, encoding: str) -> Iterator[tuple[str, Any, Any]]:
     with open_text(path, encoding) as file:
-        for line, value in json_values(file, _LABELS):
+        for line, value in json_values(file, [*map(folded, _LABELS)]):
             where = f"{file.name}, line {line}"
             if not isinstance(value, dict):
                 yield where, None, None

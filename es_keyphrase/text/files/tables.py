@@ -81,6 +81,8 @@ def _even(
     for line, cells in rows:
         if cells[1:] == written[1:] and cells[0].lstrip("\ufeff") == written[0]:
             continue  # the header again, where files were joined
+        if cells == ["```"]:
+            continue  # the end of a code fence, where the table was copied from a page
         if unit == "row":
             # A sheet's cells cannot slip into the wrong column; it omits trailing empty ones.
             cells += [""] * (width - len(cells))
