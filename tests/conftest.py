@@ -2,15 +2,19 @@
 
 import os
 import uuid
+from collections import deque
 from importlib.resources import files
 
 import pytest
-from harness import command, nodes
+from harness import api_model, command, nodes, tools
+from harness.proxy import Proxy
 
 import es_keyphrase
 
 # Settings that choose the server under test. Any other of the user's must not reach a test.
 _KEPT = ("ES_KEYPHRASE_TEST_", "ES_KEYPHRASE_OPENSEARCH")
+
+_sent = deque()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -24,7 +28,7 @@ def _own_environment(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def node_url(tmp_path_factory):
+def server_url(tmp_path_factory):
     """The URL of ES_KEYPHRASE_TEST_URL's server, or else of a node started for this run."""
     if url := os.environ.get("ES_KEYPHRASE_TEST_URL"):
         yield url.rstrip("/")
@@ -32,6 +36,33 @@ def node_url(tmp_path_factory):
     node = nodes.Node(tmp_path_factory.mktemp("node"), heap="1g").start()
     yield node.url
     node.stop()
+
+
+@pytest.fixture(scope="session")
+def node_url(server_url):
+    """Where tests reach that server: through a proxy that notes each request, from any process."""
+    ca_cert = os.environ.get("ES_KEYPHRASE_TEST_CA_CERT")
+    with Proxy(server_url, watch=_sent.append, ca_cert=ca_cert) as proxy:
+        yield proxy.url
+
+
+@pytest.fixture(autouse=True)
+def _requests_fit_elasticsearch(request):
+    """Fail a test that sent what the server took, but Elasticsearch 8 or 9 would not know."""
+    yield
+    found = []
+    while _sent:
+        sent = _sent.popleft()
+        if sent.status != 400:
+            found += api_model.mismatches(sent.method, sent.target, sent.body, sent.headers)
+    if found and not request.node.get_closest_marker("outside_api_model"):
+        pytest.fail("\n".join(list(dict.fromkeys(found))[:10]), pytrace=False)
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """The path of a Chromium for Playwright's `executable_path`."""
+    return tools.chromium()
 
 
 @pytest.fixture(scope="session")
