@@ -1,0 +1,76 @@
+"""Imports point down the layers only, and only the engine talks to the cluster's client."""
+
+import ast
+from importlib.util import resolve_name
+from pathlib import Path
+
+import pytest
+
+import es_keyphrase
+
+PACKAGE = Path(es_keyphrase.__file__).parent
+# Modules at the package's root stand below all of these.
+LAYERS = {
+    "cli": 6,
+    "web": 6,
+    "jobs": 5,
+    "engine": 4,
+    "model": 3,
+    "phrases": 2,
+    "classify": 2,
+    "keywords": 2,
+    "text": 1,
+}
+ENTRY_POINTS = {"__init__.py", "__main__.py"}
+
+
+def imported(source, package):
+    """Every module or name that the source imports, anywhere in it, as an absolute dotted name."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{base}.{alias.name}" for alias in node.names)
+
+
+def violations(source, package):
+    own = [*package.split("."), None][1]
+    for name in imported(source, package):
+        top, layer = [*name.split("."), None][:2]
+        if top in ("elasticsearch", "elastic_transport") and own != "engine":
+            yield name
+        # The bare package is the jobs' exports.
+        if top == "es_keyphrase" and LAYERS.get(layer or "jobs", 0) > LAYERS.get(own, 0):
+            yield name
+
+
+def test_every_subpackage_has_a_layer():
+    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} <= set(LAYERS)
+
+
+def test_imports_point_down():
+    found = [
+        f"{path.relative_to(PACKAGE)} imports {name}"
+        for path in PACKAGE.rglob("*.py")
+        if str(path.relative_to(PACKAGE)) not in ENTRY_POINTS
+        for name in violations(
+            path.read_text(encoding="utf-8"),
+            ".".join(path.parent.relative_to(PACKAGE.parent).parts),
+        )
+    ]
+    assert found == []
+
+
+@pytest.mark.parametrize(
+    ("source", "package"),
+    [
+        ("from ..engine import scan", "es_keyphrase.model"),
+        ("def f():\n    from ... import model", "es_keyphrase.text.files"),
+        ("from .text import corpus", "es_keyphrase"),
+        ("import es_keyphrase", "es_keyphrase.engine"),
+        ("from elasticsearch import helpers", "es_keyphrase.jobs"),
+    ],
+)
+def test_an_upward_import_is_noticed(source, package):
+    assert len(list(violations(source, package))) == 1
