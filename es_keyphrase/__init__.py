@@ -17,10 +17,21 @@ if TYPE_CHECKING:
     from .errors import KeyphraseError as KeyphraseError
     from .errors import LimitError as LimitError
     from .errors import ModelError as ModelError
+    from .errors import RejectedError as RejectedError
     from .errors import SettingsError as SettingsError
+    from .jobs.checking import check as check
+    from .jobs.enriching import enrich as enrich
+    from .jobs.enriching import enrich_actions as enrich_actions
+    from .jobs.enriching import status as status
+    from .jobs.indexing import index as index
     from .jobs.local import local_start as local_start
     from .jobs.local import local_status as local_status
     from .jobs.local import local_stop as local_stop
+    from .jobs.mining import mine as mine
+    from .jobs.models import export_model as export_model
+    from .jobs.models import import_model as import_model
+    from .jobs.models import remove as remove
+    from .jobs.models import rollback as rollback
     from .jobs.offline import analyze as analyze
     from .jobs.offline import annotate as annotate
     from .jobs.offline import train as train
@@ -28,7 +39,13 @@ if TYPE_CHECKING:
 
 _EXPORTS = {
     "engine.connection": "Cluster connect",
-    "errors": "ClusterError InputError KeyphraseError LimitError ModelError SettingsError",
+    "errors": "ClusterError InputError KeyphraseError LimitError ModelError RejectedError "
+    "SettingsError",
+    "jobs.checking": "check",
+    "jobs.enriching": "enrich enrich_actions status",
+    "jobs.indexing": "index",
+    "jobs.mining": "mine",
+    "jobs.models": "export_model import_model remove rollback",
     "jobs.local": "local_start local_status local_stop",
     "jobs.offline": "analyze annotate train",
     "model": "Model",

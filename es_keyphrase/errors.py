@@ -1,5 +1,8 @@
 """Errors that users meet. Each message names the cause and the remedy, never record text."""
 
+from collections.abc import Mapping
+from typing import Any
+
 
 class KeyphraseError(Exception):
     """Base of every error that this package raises on purpose."""
@@ -23,3 +26,11 @@ class ModelError(KeyphraseError):
 
 class ClusterError(KeyphraseError):
     """The cluster is unreachable, or refused or failed a request."""
+
+
+class RejectedError(ClusterError):
+    """Some records could not be written. `report["rejected"]` lists each with its reason."""
+
+    def __init__(self, message: str, report: Mapping[str, Any]) -> None:
+        super().__init__(message)
+        self.report = report

@@ -14,7 +14,6 @@ _SAFE_REASONS = {
     "cluster_block_exception",
     "index_closed_exception",
     "invalid_index_name_exception",
-    "security_exception",
     "too_many_clauses",
     "too_many_nested_clauses",
 }
@@ -38,6 +37,7 @@ _REMEDIES = {
     429: "The cluster is overloaded. Try again later, or with --max-rate.",
 }
 _FIELD = re.compile(r"^(?:\[\d+:\d+\] )?(?:failed to parse field|object mapping for) \[([^\]]+)\]")
+_ACTION = re.compile(r"\[((?:indices|cluster):[\w/]+)")
 
 
 class RequestError(ClusterError):
@@ -51,6 +51,13 @@ class RequestError(ClusterError):
         self.status = status
         self.kinds = {kind for kind, _ in _causes(error)}
         self.reasons = " ".join(reason for _, reason in _causes(error))
+
+    @property
+    def context_lost(self) -> bool:
+        """Whether a scroll is gone, by expiry or with the node that held it."""
+        return (
+            "search_context_missing_exception" in self.kinds or "] is not available" in self.reasons
+        )
 
     @property
     def passing(self) -> bool:
@@ -77,6 +84,8 @@ def explain(error: Any) -> str:
     for kind, reason in _causes(error):
         if kind in _SAFE_REASONS:
             said[kind] = f"{kind}: {reason}"
+        elif kind == "security_exception" and (denied := _ACTION.search(reason)):
+            said[kind] = f"no right to {denied[1]}"
         elif field := _FIELD.match(reason):
             said[kind] = f"{kind} in field {field[1]!r}"
         else:

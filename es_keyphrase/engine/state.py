@@ -1,7 +1,7 @@
 """One small document that says which model an index uses. Jobs agree through it, with no lock."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from ..errors import ClusterError, ModelError, SettingsError
@@ -27,12 +27,11 @@ class Generation:
 class State:
     """Queries read `live` while a job fills `pending`; `previous` is what `rollback` restores.
 
-    `target` is None where this index has no fields of ours, but `copy` names an index that has.
+    It is kept beside `target`, the index that has our fields: `source` itself, or a copy of it.
     """
 
     source: str
-    target: str | None = None
-    copy: str | None = None
+    target: str
     object_name: str = DEFAULT_NAME
     live: Generation | None = None
     previous: Generation | None = None
@@ -43,13 +42,8 @@ class State:
     format: int = FORMAT
 
     @property
-    def home(self) -> str:
-        """The index that this state and its models are kept beside."""
-        return self.target or self.source
-
-    @property
     def is_copy(self) -> bool:
-        return self.home != self.source
+        return self.target != self.source
 
     @property
     def layout(self) -> Layout:
@@ -59,6 +53,9 @@ class State:
     def generations(self) -> dict[str, Generation]:
         roles = {"live": self.live, "pending": self.pending, "previous": self.previous}
         return {role: generation for role, generation in roles.items() if generation}
+
+    def without_models(self) -> "State":
+        return replace(self, live=None, previous=None, pending=None, vocabulary=None)
 
 
 def model_index(index: str) -> str:
@@ -81,12 +78,14 @@ def _parse(index: str, source: dict[str, Any]) -> State:
         values = {item.name: source[item.name] for item in fields(State)}
         for role in ("live", "previous", "pending"):
             values[role] = values[role] and Generation(**values[role])
-        return State(**values)
+        state = State(**values)
     except (KeyError, TypeError):
         raise ModelError(
             f"The state in {model_index(index)!r} is damaged. Restore that index from a snapshot, "
             "or delete it and run `es-keyphrase mine` again."
         ) from None
+    # An index and its store that were restored under another name serve that name.
+    return replace(state, target=index, source=state.source if state.is_copy else index)
 
 
 def _fetch(cluster: Cluster, index: str) -> tuple[State | None, dict[str, Any]]:
@@ -117,11 +116,26 @@ def visible_state(cluster: Cluster, index: str) -> State | None:
 
 
 def find_state(cluster: Cluster, index: str) -> State | None:
-    """Read the state that serves a name: its own, or that of its copy."""
-    state = read_state(cluster, index)
-    if state and state.copy and not state.live:
-        return read_state(cluster, state.copy)
-    return state if state and state.target else None
+    """Read the state that serves a name: its own, or else that of its one copy."""
+    if state := visible_state(cluster, index):
+        return state
+    copies = [state.target for state in _search_states(cluster, {"term": {"source": index}})]
+    if len(copies) > 1:
+        raise SettingsError(f"{index!r} has several copies: {', '.join(copies)}. Name one of them.")
+    return read_state(cluster, copies[0] if copies else index)
+
+
+def _search_states(cluster: Cluster, query: dict[str, Any]) -> list[State]:
+    body = {"query": query, "size": 1_000}
+    try:
+        hits = cluster.search(f"*{_SUFFIX}", body, expand_wildcards="open,hidden")["hits"]["hits"]
+    except RequestError as error:
+        if error.status not in (403, 404):
+            raise
+        return []
+    hits = [hit for hit in hits if hit["_source"].get("format") == FORMAT]
+    states = [_parse(hit["_index"].removesuffix(_SUFFIX), hit["_source"]) for hit in hits]
+    return sorted(states, key=lambda state: state.target)
 
 
 def related_state(cluster: Cluster, index: str) -> State | None:
@@ -131,18 +145,15 @@ def related_state(cluster: Cluster, index: str) -> State | None:
     for entry in concrete.values():
         names.update(entry.get("aliases", ()))
     for name in sorted(names - {index}):
-        state = visible_state(cluster, name)
-        if state and state.target:
+        if state := visible_state(cluster, name):
             return state
     return None
 
 
 def mined_indices(cluster: Cluster) -> list[str]:
     """List the indices with a live model that this user may see."""
-    pattern = path(f"*{_SUFFIX}", "_alias")
-    stores = cluster.optional("GET", pattern, expand_wildcards="open,hidden") or {}
-    states = [visible_state(cluster, name.removesuffix(_SUFFIX)) for name in sorted(stores)]
-    return [state.home for state in states if state and state.live]
+    states = _search_states(cluster, {"ids": {"values": ["state"]}})
+    return [state.target for state in states if state.live]
 
 
 def change_state(cluster: Cluster, index: str, change: Callable[[State | None], State]) -> State:
@@ -150,6 +161,7 @@ def change_state(cluster: Cluster, index: str, change: Callable[[State | None], 
     for _ in range(_ATTEMPTS):
         old, guard = _fetch(cluster, index)
         new = change(old)
+        guard["refresh"] = True  # a copy is found by a search for its source's name
         if new == old:
             return new
         try:

@@ -117,7 +117,7 @@ def remember_model(cluster: Cluster, index: str, model: Model) -> None:
 
 def forget_unused(cluster: Cluster, old: State, new: State) -> None:
     """Delete the blobs that a change of state let go, and any that a killed job left behind."""
-    name, kept = model_index(new.home), _blobs(new)
+    name, kept = model_index(new.target), _blobs(new)
     stale: list[dict[str, Any]] = [
         {"range": {"stored": {"lt": int(time.time()) - _ORPHAN_SECONDS}}}
     ]
@@ -150,12 +150,12 @@ def open_index(cluster: Cluster, index: str) -> Live:
     if live is not None and now < expires:
         return live
     state = find_state(cluster, index)
-    target = state.home if state else index
+    target = state.target if state else index
     state = state or related_state(cluster, index)
     if state is None or state.live is None:
         raise no_model(cluster, index)
     if live is None or (live.state, live.target) != (state, target):
-        model = load_model(cluster, state.home, state.live)
+        model = load_model(cluster, state.target, state.live)
         curation = current_curation(state) or model.settings.curation
         live = Live(model, target, state.layout, state.live.slot, curation, state)
     cached[index] = (now + CACHE_SECONDS, live)
@@ -177,6 +177,6 @@ def save_curation(cluster: Cluster, index: str, change: Any) -> Curation:
         old = current_curation(state) or live.model.settings.curation
         return replace(state, curation=(change(old) if callable(change) else change).to_json())
 
-    saved = current_curation(change_state(cluster, live.state.home, changed))
+    saved = current_curation(change_state(cluster, live.state.target, changed))
     assert saved is not None
     return saved

@@ -1,0 +1,65 @@
+"""Taking our object out of every record."""
+
+from contextlib import closing
+from typing import Any
+
+from ..errors import ClusterError
+from . import indices
+from .bulk import Bulk, guarded
+from .connection import Cluster
+from .scan import Hit, pages, resuming
+from .state import State
+from .sync import REDOS, Run, Updates
+from .transport import dumps
+
+_SCRIPT = "ctx._source.remove(params.name)"
+
+
+def strip(cluster: Cluster, state: State, run: Run) -> bool:
+    """Delete our key from the records. Return False if it had to be set to null instead.
+
+    Only a script can delete a key; some clusters refuse scripts, and so does any index with a
+    `semantic_text` field.
+    """
+    name = state.object_name
+    updates = Updates(cluster, state, Bulk(cluster, run.tally), mapped=False)
+    updates.prepare()
+    _passes(cluster, state, run, updates, {"script": {"source": _SCRIPT, "params": {"name": name}}})
+    if not run.tally.rejected:
+        return True
+    run.tally.rejected.clear()
+    before = run.tally.written
+    _passes(cluster, state, run, updates, {"doc": {name: None}})
+    return run.tally.written == before
+
+
+def _passes(cluster: Cluster, state: State, run: Run, updates: Updates, body: Any) -> None:
+    """Pass over the index until a pass finds nothing, since others may write meanwhile."""
+    name, line = state.object_name, dumps(body)
+
+    def ours(hits: list[Hit]) -> list[Hit]:
+        holders = [hit for hit in hits if hit.get("_source", {}).get(name) is not None]
+        return [hit for hit in holders if hit["_id"] not in run.tally.rejected]
+
+    def once() -> int:
+        indices.refresh(cluster, state.target)
+        totals: list[int] = []
+        done = found = 0
+        with closing(pages(cluster, state.target, [name], on_total=totals.append)) as scan:
+            for page in scan:
+                run.throttle.admit(len(page))
+                if hits := ours(page):
+                    updates.send(hits, [guarded("update", hit, line) for hit in hits])
+                found, done = found + len(hits), done + len(page)
+                run.progress("Removing fields", done, totals[0])
+                if "script" in body and run.tally.rejected and not run.tally.written:
+                    return 0
+        return found
+
+    for _ in range(REDOS + 1):
+        if not resuming(once, lambda: run.tally.written):
+            return
+    raise ClusterError(
+        f"Something keeps writing our fields back into {state.target!r}. Stop it, and run "
+        "`es-keyphrase remove` again."
+    )
