@@ -17,7 +17,7 @@ _MOST_BYTES = 5_000_000
 _LEAST_BYTES = 4_000
 _IDS_SHOWN = 20
 _PARAMS = {"filter_path": "errors,items.*.status,items.*.error"}
-_INDEX_WIDE = {"index_closed_exception", "index_not_found_exception"}
+_INDEX_WIDE = {"index_closed_exception", "index_not_found_exception", "security_exception"}
 
 
 class Action(NamedTuple):

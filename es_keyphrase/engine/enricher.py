@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
 
-from ..errors import ModelError
 from ..keywords import Vocabulary
 from ..model import Model
 from ..text.records import Record
@@ -60,16 +59,13 @@ class Enricher:
     ) -> None:
         """`bridge` is the live model, if it reads other stems than this one: until the switch,
         records then hold the stems of both, so that search misses nothing."""
-        if extras.predict is not None and not model.classes:
-            raise ModelError(
-                "The model was mined with no labels, so it cannot predict any. Label some "
-                "records, or name their field with --label-field, and mine again."
-            )
+        if extras.predict is not None:
+            model.require_labels()
         self.state, self.generation, self.model, self.bridge = state, generation, model, bridge
         self._extras, self._vocabulary = extras, vocabulary
         self._name = state.object_name
         self._fields = model.settings.fields
-        self._can_predict = bool(model.classes)
+        self._can_predict = model.can_label
         self._whole = not (extras.keywords_only or generation.keywords_only)
         self._terms = f":{state.vocabulary['blob']}" if state.vocabulary else ""
         others = [g for g in (state.live, state.pending) if g and g != generation]

@@ -50,7 +50,7 @@ class RequestError(ClusterError):
         super().__init__(message)
         self.status = status
         self.kinds = {kind for kind, _ in _causes(error)}
-        self.reasons = " ".join(reason for _, reason in _causes(error))
+        self.reasons = "; ".join(dict.fromkeys(reason for _, reason in _causes(error)))
 
     @property
     def context_lost(self) -> bool:
@@ -99,6 +99,11 @@ def refusal(status: int, error: Any, what: str) -> RequestError:
         message = (
             f"There is no index {error.get('index', '')!r}. Check its name, or create it with "
             "`es-keyphrase index INDEX FILE`."
+        )
+    elif any("document level security" in reason for _, reason in _causes(error)):
+        message = (
+            "A role with field or document level security cannot update records. Use another "
+            "role, or keep our fields in a copy with `mine --into NEW`."
         )
     else:
         remedy = _REMEDIES.get(status, "Check the cluster's health, then run the command again.")

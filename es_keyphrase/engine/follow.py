@@ -4,6 +4,7 @@ import logging
 import time
 from collections import deque
 
+from ..errors import ClusterError
 from . import indices
 from .connection import path
 from .scan import count
@@ -21,6 +22,12 @@ Heads = dict[Shard, int]
 
 def follow(sync: Sync) -> None:
     """Make one whole pass, then enrich what changes until the run is told to stop."""
+    for index in indices.describe(sync.cluster, sync.state.source):
+        if index.is_set("disable_sequence_numbers"):
+            raise ClusterError(
+                f"{index.name!r} has no sequence numbers, so its changes cannot be followed. "
+                "Run `enrich` on a schedule instead."
+            )
     shards = _shards(sync)
     indices.refresh(sync.cluster, sync.state.source, required=False)
     ahead = _heads(sync, shards)
@@ -71,7 +78,9 @@ def _shards(sync: Sync) -> list[Shard]:
     return [
         (name, values.get("index.uuid", ""), number)
         for name, values in sorted(settings.items())
-        for number in range(int(values.get("index.number_of_shards", 1)))
+        for number in range(
+            int(values.get("index.number_of_shards") or indices.count_shards(cluster, name))
+        )
     ]
 
 

@@ -17,6 +17,14 @@ from .state import model_index
 
 INTO = "Use `--into NEW`, which only reads this index."
 _PLAIN_TYPES = {"boolean", "byte", "date", "double", "float", "integer", "ip", "keyword", "long"}
+# Elastic Serverless manages these itself, and refuses them.
+_MANAGED = (
+    "index.auto_expand_replicas",
+    "index.number_of_shards",
+    "index.mapping.depth",
+    "index.mapping.nested_",
+    "index.max_",
+)
 _log = logging.getLogger("es_keyphrase")
 
 
@@ -80,13 +88,17 @@ def _describe_by_reading(cluster: Cluster, name: str) -> list[Index]:
         elif not any(field.startswith(f"{other}.") for other in parents):
             properties[field] = {"type": kind, **_lenient(kind)}
     mappings = {"dynamic": False, "properties": properties}
-    shards = {
-        index: cluster.search(index, {"size": 0})["_shards"]["total"] for index in caps["indices"]
-    }
     return [
-        Index(index, {"index.number_of_shards": count}, mappings, known=False)
-        for index, count in shards.items()
+        Index(
+            index, {"index.number_of_shards": count_shards(cluster, index)}, mappings, known=False
+        )
+        for index in caps["indices"]
     ]
+
+
+def count_shards(cluster: Cluster, index: str) -> int:
+    """Count a concrete index's shards where its settings do not tell."""
+    return int(cluster.search(index, {"size": 0, "track_total_hits": False})["_shards"]["total"])
 
 
 def _lenient(kind: str) -> dict[str, Any]:
@@ -135,6 +147,10 @@ def writing_problems(index: Index, layout: Layout) -> list[str]:
         "accepts no updates": (
             index.setting("mode") == "time_series" or index.is_set("append_only.enabled")
         ),
+        "flattens objects, so it cannot hold ours": (
+            str(index.mappings.get("subobjects")).lower() == "false"
+            or "columnar" in index.setting("mode", "")
+        ),
         "is blocked for writes (index.blocks)": any(
             index.is_set(f"blocks.{kind}")
             for kind in ("write", "read_only", "read_only_allow_delete")
@@ -159,7 +175,8 @@ def _source_mode(index: Index) -> str:
     source = index.mappings.get("_source", {})
     if source.get("enabled") is False:
         return "disabled"
-    return str(source.get("mode") or index.setting("mapping.source.mode", "stored")).lower()
+    usual = "synthetic" if index.setting("mode") == "logsdb" else "stored"
+    return str(source.get("mode") or index.setting("mapping.source.mode", usual)).lower()
 
 
 def has_external_version(hit: Mapping[str, Any]) -> bool:
@@ -205,9 +222,19 @@ def create(cluster: Cluster, name: str, body: Mapping[str, Any]) -> bool:
     try:
         cluster.call("PUT", path(name), body)
     except RequestError as error:
-        if "resource_already_exists_exception" not in error.kinds:
+        if "resource_already_exists_exception" in error.kinds:
+            return False
+        if error.status != 400:
             raise
-        return False
+        settings = body.get("settings", {})
+        fewer = {key: value for key, value in settings.items() if not key.startswith(_MANAGED)}
+        if fewer != settings:
+            return create(cluster, name, {**body, "settings": fewer})
+        # This request holds no record, so the server's reason quotes none.
+        raise ClusterError(
+            f"The cluster would not create {name!r}: {error.reasons}. Choose another name, or "
+            "correct the index template or the field names."
+        ) from None
     return True
 
 

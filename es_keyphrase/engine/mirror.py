@@ -41,6 +41,8 @@ _STAND_INS: dict[str, dict[str, Any]] = {
     "constant_keyword": {"type": "keyword"},
     "dense_vector": _UNINDEXED,
     "knn_vector": _UNINDEXED,
+    "passthrough": {"type": "object"},
+    "rank_vectors": _UNINDEXED,
     "semantic_text": {"type": "text"},
     "sparse_vector": _UNINDEXED,
 }

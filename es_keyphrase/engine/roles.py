@@ -8,15 +8,17 @@ from .state import State, model_index
 _READ = ["read", "view_index_metadata"]
 
 
-def least_role(state: State, *, loads_files: bool = False) -> dict[str, Any]:
-    """The body for `PUT _security/role/NAME`. With our mapping in place, it needs no `manage`."""
+def least_role(state: State, concrete: list[str]) -> dict[str, Any]:
+    """The body for `PUT _security/role/NAME`. With our mapping in place, it needs no `manage`.
+
+    `concrete` are the indices behind the source's name, which a grant on an alias does not cover.
+    """
     writes = ["index", "maintenance"]
     if state.is_copy:
-        writes += ["delete"]
-    if state.is_copy or loads_files:
-        writes += ["create_index", "auto_configure"]
+        writes += ["delete", "create_index", "auto_configure"]
     store = [*_READ, "write", "maintenance", "create_index", "delete_index"]
-    grants = {state.source: _READ, state.target: _READ + writes, model_index(state.target): store}
+    grants = dict.fromkeys([state.source, *concrete], _READ if state.is_copy else _READ + writes)
+    grants.update({state.target: _READ + writes, model_index(state.target): store})
     return {"indices": [{"names": [name], "privileges": rights} for name, rights in grants.items()]}
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import orjson
 
 from ..errors import ClusterError, ModelError
-from ..keywords import KeywordSettings, Vocabulary
+from ..keywords import Vocabulary
 from ..model import Model
 from . import indices, store
 from .connection import Cluster
@@ -81,7 +81,7 @@ def stored_vocabulary(cluster: Cluster, state: State) -> Vocabulary | None:
     held, vocabulary = cluster.cache.get("vocabulary", (None, None))
     if held != blob:
         data = store.StoredParts(cluster, state.target, blob, chunks)["terms"]
-        vocabulary = KeywordSettings.from_json(orjson.loads(data)).vocabulary
+        vocabulary = Vocabulary.of(orjson.loads(data))
         cluster.cache["vocabulary"] = blob, vocabulary
     return vocabulary  # type: ignore[no-any-return]
 

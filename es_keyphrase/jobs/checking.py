@@ -180,13 +180,13 @@ def _check_index(
     result["disk_bytes"], finding = survey.disk(only_keywords)
     findings.append(finding)
 
-    result["role"] = role = roles.least_role(state)
+    result["role"] = role = roles.least_role(state, [one.name for one in sources])
     if state.is_copy:
         result["mapping_path"], result["mapping"] = f"/{state.target}", copy_index(sources, layout)
     else:
         result["mapping_path"], result["mapping"] = f"/{state.target}/_mapping", layout.mapping()
-    unmapped = not state.is_copy and any(one.our_format(layout) is None for one in sources)
-    manage = [{"names": [state.target], "privileges": ["manage"]}] if unmapped else []
+    unmapped = [one.name for one in sources if not state.is_copy and not one.our_format(layout)]
+    manage = [{"names": unmapped, "privileges": ["manage"]}] if unmapped else []
     missing = roles.missing_rights(cluster, {"indices": role["indices"] + manage})
     if missing is None:
         findings.append(

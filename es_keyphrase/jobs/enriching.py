@@ -18,8 +18,7 @@ from ..engine.state import State, find_state, no_model, related_state
 from ..engine.sync import Run
 from ..engine.transport import dumps, loads
 from ..errors import InputError, SettingsError
-from ..keywords import KeywordSettings
-from ..model import Settings
+from ..keywords import Vocabulary
 from ..rows import Progress, silent
 from ..threads import batched
 from .writing import WriteReport, mined_state, report
@@ -79,8 +78,7 @@ def _keep_to(cluster: Cluster, state: State, vocabulary: Any) -> None:
     """Remember a vocabulary, so that records enriched later agree with those enriched now."""
     entry = None
     if vocabulary is not False:
-        terms = Settings().updated(vocabulary=vocabulary).keywords.vocabulary
-        data = dumps(KeywordSettings(vocabulary=terms).to_json())
+        data = dumps(Vocabulary.of(vocabulary).to_json())
         blob = "v" + sha256(data).hexdigest()[:11]
         if state.vocabulary and state.vocabulary["blob"] == blob:
             return

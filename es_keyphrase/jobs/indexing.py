@@ -16,7 +16,7 @@ from ..engine.state import Generation, State, read_state
 from ..engine.store import load_model
 from ..engine.sync import Run
 from ..errors import InputError, SettingsError
-from ..model import Model, Settings, learn, sample
+from ..model import Model, Settings, balanced_sample, learn
 from ..rows import LearnOptions, Progress, silent
 from ..text.files import Inputs, read_sources
 from .checking import settings_for
@@ -69,7 +69,9 @@ def index(
         pairs = read_sources(inputs, settings.fields, encoding=encoding)
         records = spool.fill(pairs, state.object_name)
         learns_here = empty and not state.live and settings.filter is None and not dry_run
-        chosen, weights = sample(records) if learns_here else (list(deque(records, 0)), None)
+        chosen, weights = (
+            balanced_sample(records) if learns_here else (list(deque(records, 0)), None)
+        )
         if not spool.records and not state.live:
             raise InputError("The input holds no records, so there is nothing to mine or store.")
         if dry_run:

@@ -15,7 +15,7 @@ from ..engine.scan import WHOLE, Hit, Slice, resuming, scan_records
 from ..engine.state import Generation, State
 from ..engine.sync import Run
 from ..errors import ClusterError, InputError, ModelError, SettingsError
-from ..model import Model, Settings, learn, sample
+from ..model import Model, Settings, balanced_sample, learn
 from ..rows import LearnOptions, Progress, silent
 from ..text.records import Record
 from .checking import Survey, keywords_only, settings_for
@@ -142,7 +142,7 @@ def _learn_from(
             raise ClusterError(indices.name_taken(state.source, state.layout))
 
     def read() -> tuple[list[Record], Sequence[float] | None]:
-        return sample(
+        return balanced_sample(
             scan_records(
                 cluster,
                 state.source,
