@@ -44,9 +44,10 @@ def _hash_runs(codes: Ints, ptr: Ints) -> Ints:
 class Interner:
     """Numbers distinct keys 0, 1, 2... in the order in which they first come."""
 
-    def __init__(self) -> None:
+    def __init__(self, expected: int = 256) -> None:
         self.count = 0
-        self._slots = np.zeros(2 * 1024, np.int64)  # pairs: a key, and its number plus one
+        # Pairs: a key, and its number plus one.
+        self._slots = np.zeros(4 << expected.bit_length(), np.int64)
 
     def add(self, keys: Ints) -> tuple[Ints, Ints]:
         """Return each key's number, and the places in `keys` where new numbers were given."""
@@ -96,3 +97,40 @@ def _grown(slots: Ints) -> Ints:
             larger[at] = slots[old]
             larger[at + 1] = slots[old + 1]
     return larger
+
+
+class Table:
+    """Finds keys among sorted ones. A key's id is its place, so nothing is rebuilt on loading."""
+
+    def __init__(self, keys: Ints) -> None:
+        self.keys = keys
+        bits = max(len(keys).bit_length(), 2) - 1
+        # Keys are spread evenly, so their leading bits tell nearly where each one stands.
+        self.shift = 64 - bits
+        buckets = (keys >> self.shift) + (1 << (bits - 1))
+        self.buckets = pointers(np.bincount(buckets, minlength=1 << bits)).astype(np.int32)
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def find(self, wanted: Ints) -> Ints:
+        """Return the id of each wanted key, or -1."""
+        return _find_all(wanted, self.keys, self.buckets, self.shift)
+
+
+@inline
+def find(key: Any, keys: Ints, buckets: Ints, shift: int) -> int:
+    """Look one key up in the arrays of a Table."""
+    bucket = int(key >> shift) + (len(buckets) >> 1)
+    for at in range(buckets[bucket], buckets[bucket + 1]):
+        if keys[at] == key:
+            return at
+    return -1
+
+
+@kernel
+def _find_all(wanted: Ints, keys: Ints, buckets: Ints, shift: int) -> Ints:
+    ids = np.empty(len(wanted), np.int32)
+    for i in range(len(wanted)):
+        ids[i] = find(wanted[i], keys, buckets, shift)
+    return ids

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired
+
+from typing_extensions import TypedDict  # Pydantic refuses the one of Python 3.11
 
 Method = Literal["auto", "neighbours", "weights"]
 Path = str | PathLike[str]
@@ -54,6 +56,7 @@ class KeywordRow(TypedDict):
     score: float
     field: NotRequired[str]
     spans: NotRequired[list[list[int]]]
+    elsewhere: NotRequired[dict[str, list[list[int]]]]
     id: NotRequired[str]
 
 
@@ -89,4 +92,5 @@ class LearnOptions(TypedDict, total=False):
     label_names: Mapping[str, str] | Path | None
     filter: Mapping[str, Any] | None
     vocabulary: Any
+    keyword_distance: bool | None
     curation: Any

@@ -53,3 +53,11 @@ def gather(ptr: Ints, rows: Ints) -> tuple[Ints, Ints]:
     lengths = ptr[rows + 1] - ptr[rows]
     new = pointers(lengths)
     return new, np.arange(new[-1]) + np.repeat(ptr[rows] - new[:-1], lengths)
+
+
+def check_rows(ptr: Ints, ids: Ints, n_rows: int, n_columns: int) -> None:
+    """Refuse stored rows that would lead a kernel outside its arrays."""
+    if len(ptr) != n_rows + 1 or ptr[0] != 0 or ptr[-1] != len(ids) or (ptr[1:] < ptr[:-1]).any():
+        raise ValueError("row boundaries are out of order")
+    if len(ids) and not 0 <= ids.min() <= ids.max() < n_columns:
+        raise ValueError("an id is out of range")

@@ -70,9 +70,7 @@ def _option(flag: str, name: str, metavar: str, help: str, **rest: Any) -> click
     return click.Option([flag, name], metavar=metavar, help=help, **rest)
 
 
-cluster_options = bundle(
-    "cluster",
-    lambda **values: es_keyphrase.connect(**values),
+CONNECTION = (
     _connection("--url", "The cluster; without it, the local node."),
     _connection("--api-key", "An API key, encoded."),
     _connection("--user", "A user name."),
@@ -80,6 +78,7 @@ cluster_options = bundle(
     _connection("--ca-cert", "A file of certificates to trust."),
     _connection("--cloud-id", "An Elastic Cloud id, in place of --url."),
 )
+cluster_options = bundle("cluster", lambda **values: es_keyphrase.connect(**values), *CONNECTION)
 
 learn_options = bundle(
     "options",
@@ -114,6 +113,11 @@ learn_options = bundle(
     ),
     _option("--label-names", "label_names", "FILE", "A table of labels and their names."),
     _option("--vocabulary", "vocabulary", "FILE", "Take keywords from these terms alone."),
+    click.Option(
+        ["--keyword-distance/--no-keyword-distance"],
+        default=None,
+        help="With --preset paper, also weigh how far apart a word's occurrences are.",
+    ),
 )
 
 filter_option = click.option(

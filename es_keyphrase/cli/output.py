@@ -79,10 +79,13 @@ def _cell(value: object) -> str:
 
 
 @contextmanager
-def progress_bars() -> Iterator["Progress"]:
-    """Give a Progress that draws a bar for each stage, on a terminal, once work proves long."""
+def progress_bars(streaming: bool = False) -> Iterator["Progress"]:
+    """Give a Progress that draws a bar for each stage, on a terminal, once work proves long.
+
+    A command that is `streaming` its rows to the same terminal gets none: they would mix.
+    """
     started = time.monotonic()
-    terminal = sys.stderr.isatty()
+    terminal = sys.stderr.isatty() and not (streaming and sys.stdout.isatty())
     bars: Any = None
     tasks: dict[str, Any] = {}
 

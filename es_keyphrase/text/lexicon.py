@@ -41,6 +41,7 @@ class Lexicon:
     """Forms are words as written; `words` are the same, folded. Both are indexed by form id."""
 
     def __init__(self, names: tuple[str, ...]) -> None:
+        self.languages = names
         self.forms: list[str] = []
         self.words: list[str] = []
         self.stems: list[str] = []

@@ -1,6 +1,7 @@
 """A record as the methods see it, and how it is picked out of a user's document."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -96,6 +97,8 @@ def strings(source: Mapping[str, Any], name: str) -> list[str]:
             return []
         if type(value) is str:
             return [value]
+        if type(value) is list and all([type(item) is str for item in value]):
+            return value
     found: list[str] = []
     _collect(source, name, found, 0)
     return found
@@ -125,7 +128,14 @@ def _collect(value: Any, path: str, found: list[str], depth: int) -> None:
 def _tidy(values: list[str]) -> tuple[str, ...]:
     if not values:
         return ()
-    return tuple(dict.fromkeys(filter(None, map(str.strip, values))))
+    return tuple(dict.fromkeys(filter(None, map(tidy, values))))
+
+
+def tidy(label: str) -> str:
+    """Drop from a label the differences that nobody can see."""
+    if not label.isascii():
+        label = unicodedata.normalize("NFC", label.replace("\xa0", " "))
+    return label.strip()
 
 
 def _split_keywords(text: str) -> list[str]:

@@ -1,0 +1,19 @@
+"""One immutable, versioned value that holds all that was learned, and how it is learned."""
+
+from ..phrases.settings import Curation
+from .learning import learn
+from .model import Model, is_model_file
+from .reading import Hits, Reading
+from .sampling import balanced_sample
+from .settings import Settings
+
+__all__ = [
+    "Curation",
+    "Hits",
+    "Model",
+    "Reading",
+    "Settings",
+    "balanced_sample",
+    "is_model_file",
+    "learn",
+]

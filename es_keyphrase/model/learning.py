@@ -1,0 +1,196 @@
+"""Records to a model."""
+
+import logging
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+
+from .. import limits
+from ..classify.folds import assign_folds
+from ..classify.linear import learn_linear
+from ..classify.validation import FEWEST, FOLDS, Validated, held_out, try_fold, validate
+from ..errors import InputError, LimitError
+from ..kernel import warm
+from ..keywords import learn_keywords
+from ..phrases.authority import build, curated
+from ..phrases.spelling import listing_arrays, min_shared
+from ..phrases.stream import Streamer
+from ..phrases.weighting import Labelled
+from ..rows import Progress, silent
+from ..sparse import Sparse, pointers
+from ..text.analyzer import STEMMER, Analyzer
+from ..text.corpus import Corpus
+from ..text.records import Record
+from .model import Model
+from .packing import pack
+from .settings import Settings
+
+_SHORT_TEXT = 30  # words in the median record, below which stop words may be worth keeping
+_MULTI_SHARE = 0.02  # of labelled records with several labels, from which answers may have several
+_WORTH_COMPILING = 3_000  # characters
+
+log = logging.getLogger("es_keyphrase")
+
+
+def learn(
+    records: Sequence[Record],
+    settings: Settings,
+    *,
+    weights: Sequence[float] | None = None,
+    progress: Progress = silent,
+) -> Model:
+    """Learn a model. `weights` tells how many records each one of a sample stands for."""
+    progress("Learning", 0, None)
+    if sum(record.size for record in records) > _WORTH_COMPILING:
+        warm()
+    lesson = _Lesson(records, settings, weights)
+    with ThreadPoolExecutor(2) as pool:
+        try:
+            keep, validated, parts, counts = lesson.run(pool, progress)
+        finally:
+            pool.shutdown(cancel_futures=True)
+    version = os.urandom(6).hex()
+    total = float(lesson.known.weights.sum())
+    header = {
+        "version": version,
+        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+        "settings": settings.to_json(),
+        "stemmer": STEMMER,
+        "classes": lesson.classes,
+        "keep_stop_words": keep,
+        "min_records": min_shared(total),
+        "calibrations": [
+            (fit.method, fit.multi, fit.coefficients, fit.threshold)
+            for fit in validated.calibrations.values()
+        ],
+        "summary": {
+            "records": round(total),
+            "sampled": len(records),
+            "labelled": sum(bool(record.labels) for record in records),
+            "classes": len(lesson.classes),
+            **counts,
+            "stop_words_kept": keep,
+            "validated_on": validated.records,
+            "validation": validated.scores,
+        },
+    }
+    packed = {name: pack(version, arrays) for name, arrays in parts.items()}
+    return Model({"header": pack(header), **packed})
+
+
+class _Lesson:
+    """The analysed records, followed by label names and pinned phrases as records of weight 0."""
+
+    def __init__(
+        self, records: Sequence[Record], settings: Settings, weights: Sequence[float] | None
+    ) -> None:
+        self.records, self.settings = records, settings
+        self.classes = sorted(
+            {label for record in records for label in record.labels} | settings.label_names.keys()
+        )
+        if len(self.classes) > limits.CLASSES:
+            raise LimitError(
+                f"There are {len(self.classes):,} distinct labels, past the limit of "
+                f"{limits.CLASSES:,}. Check that --label-field names the field of labels."
+            )
+        extra = [Record("", (("", name),), (it,)) for it, name in settings.label_names.items()]
+        extra += map(Record.of, settings.curation.pinned)
+        everything = [*records, *extra]
+        self.analyzer = Analyzer(settings.languages)
+        # Curation is analysed first, so that its words share the corpus's lexicon.
+        self.streamers = [
+            Streamer(self.analyzer, settings.curation, keep) for keep in (False, True)
+        ]
+        self.pins = [curated(self.analyzer, it, settings.curation) for it in self.streamers]
+        self.corpus = self.analyzer.analyze(everything)
+        if not self.corpus.doc_ptr[len(records)]:
+            raise InputError(
+                f"There is no text to learn from in {len(records):,} records. Check that "
+                f"--text-field (now {', '.join(settings.fields.text)}) names their text."
+            )
+        ids = {label: i for i, label in enumerate(self.classes)}
+        labels = np.array([ids[it] for record in everything for it in record.labels], np.int32)
+        lengths = np.array([len(record.labels) for record in everything])
+        groups: dict[str | int, int] = {}
+        self.known = Labelled(
+            Sparse(pointers(lengths), labels, np.ones(len(labels), np.float32)),
+            len(self.classes),
+            np.array([*(weights or [1] * len(records)), *[0] * len(extra)], np.float32),
+            np.array([groups.setdefault(r.group or i, i) for i, r in enumerate(everything)]),
+        )
+        own = lengths[: len(records)]
+        self.multi = bool((own > 1).sum() > _MULTI_SHARE * (own > 0).sum())
+
+    def run(
+        self, pool: ThreadPoolExecutor, progress: Progress
+    ) -> tuple[bool, Validated, dict[str, Any], dict[str, int]]:
+        """Validate and fit side by side; the fit waits only where stop words are in doubt."""
+        tasks: list[Future[Any]] = []
+
+        def start(function: Callable[..., Any], *args: Any) -> Future[Any]:
+            tasks.append(pool.submit(function, *args))
+            return tasks[-1]
+
+        labelling = len(self.classes) > 1
+        words = np.median(np.diff(self.corpus.doc_ptr))
+        in_doubt = labelling and not self.settings.mining.binary and words < _SHORT_TEXT
+        final = None if in_doubt else start(self._fit, False)
+        fold = assign_folds(self.records, FOLDS) if labelling else None
+        trials = {
+            keep: [start(self._try, fold, tested, keep) for tested in held_out(fold, self.known)]
+            for keep in (False, True)[: 1 + bool(in_doubt)]
+            if fold is not None
+        }
+        keywords = start(self._keywords)
+        for done, task in enumerate(as_completed(tasks), 1):
+            task.result()
+            progress("Learning", done, len(tasks) + bool(in_doubt))
+        results = {
+            keep: validate([task.result() for task in own], self.multi)
+            for keep, own in trials.items()
+        } or {False: Validated({}, {}, 0)}
+        keep = max(results, key=lambda keep: results[keep].scores.get("auto", 0))
+        if labelling and not results[keep].records:
+            log.warning(
+                "There are too few labelled records to validate on (%d or more that differ are "
+                "needed), so scores are only rough. Label more records.",
+                FEWEST,
+            )
+        parts, counts = final.result() if final else self._fit(keep)
+        return keep, results[keep], {**parts, "keywords": keywords.result()}, counts
+
+    def _try(self, fold: Any, tested: Any, keep: bool) -> Any:
+        choices = self.streamers[keep], self.settings.mining, self.pins[keep], self.multi
+        return try_fold(self.corpus, self.known, fold, tested, *choices)
+
+    def _fit(self, keep: bool) -> tuple[dict[str, Any], dict[str, int]]:
+        corpus, known, streamer, pins = (
+            self.corpus,
+            self.known,
+            self.streamers[keep],
+            self.pins[keep],
+        )
+        authority, frequent, found = build(
+            corpus, streamer(corpus), known, self.settings.mining, pins
+        )
+        parts = {
+            "phrases": authority.to_arrays(),
+            "listing": listing_arrays(corpus, streamer, found, frequent, authority, known, pins),
+            "labels": {},
+        }
+        if len(self.classes) > 1:
+            parts["labels"] = learn_linear(corpus, found, authority, known, self.multi).to_arrays()
+        return parts, {"phrases": int(authority.listed.sum())}
+
+    def _keywords(self) -> dict[str, Any]:
+        corpus: Corpus = self.corpus
+        if len(corpus) > len(self.records):
+            corpus = corpus.take(np.arange(len(self.records)))
+        gold = [record.keywords for record in self.records]
+        stop_words = self.settings.curation.stop_words
+        learned = learn_keywords(corpus, gold, self.settings.keywords, self.analyzer, stop_words)
+        return learned.to_arrays()

@@ -1,0 +1,160 @@
+"""A learned model, decoded part by part as it is used."""
+
+import os
+import tempfile
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .. import rows
+from ..classify.calibration import Calibration
+from ..classify.linear import Linear
+from ..classify.neighbours import NEIGHBOURS
+from ..errors import ModelError
+from ..keywords import KeywordModel
+from ..phrases.authority import Authority
+from ..phrases.listing import Completions, Listing
+from ..phrases.stream import Streamer
+from ..text.analyzer import STEMMER, Analyzer
+from ..text.records import Record
+from .packing import MAGIC, decoding, pack, unpack
+from .reading import Reading
+from .settings import Settings
+
+PARTS = ("header", "phrases", "listing", "labels", "keywords")
+
+
+class Model:
+    """Settings, the Authority list, label weights and keyword tables. It holds no record."""
+
+    neighbours = NEIGHBOURS
+
+    def __init__(self, parts: Mapping[str, bytes]) -> None:
+        self.parts = parts
+        with decoding():
+            header = unpack(parts["header"])[0]
+            self.version: str = header["version"]
+            self.created: str = header["created"]
+            self.settings = Settings.from_json(header["settings"])
+            self.classes: tuple[str, ...] = tuple(header["classes"])
+            self.summary: dict[str, Any] = dict(header["summary"])
+            self.min_records = int(header["min_records"])
+            self._stemmer = str(header["stemmer"])
+            self._keep_stop_words = bool(header["keep_stop_words"])
+            self.calibrations: dict[rows.Method, Calibration] = {
+                method: Calibration(method, bool(multi), tuple(map(float, fit)), float(threshold))
+                for method, multi, fit, threshold in header["calibrations"]
+            }
+
+    def read(self, records: Sequence[Record]) -> Reading:
+        """Analyse a batch of records, for their vectors, labels and keywords."""
+        return Reading(self, self.analyzer.analyze(records))
+
+    @cached_property
+    def analyzer(self) -> Analyzer:
+        # Releases that differ only in their last number carry the same Snowball algorithms.
+        if self._stemmer.split(".")[:2] != STEMMER.split(".")[:2]:
+            raise ModelError(
+                f"The model was made with {self._stemmer}, but {STEMMER} is installed and stems "
+                "some words differently. Install the model's release, or mine or train again."
+            )
+        return Analyzer(self.settings.languages)
+
+    @cached_property
+    def streamer(self) -> Streamer:
+        return Streamer(self.analyzer, self.settings.curation, self._keep_stop_words)
+
+    @cached_property
+    def phrases(self) -> Authority:
+        with decoding():
+            return Authority.from_arrays(self._arrays("phrases"), self.settings.mining)
+
+    @cached_property
+    def authority(self) -> Listing:
+        """The Authority list as people may see it."""
+        with decoding():
+            return Listing(self._arrays("listing"), self.phrases, self.classes)
+
+    @property
+    def completions(self) -> Completions:
+        return self.authority.completions
+
+    @cached_property
+    def linear(self) -> Linear:
+        self.require_labels()
+        with decoding():
+            arrays = self._arrays("labels")
+            return Linear.from_arrays(arrays, len(self.phrases.table), len(self.classes))
+
+    @cached_property
+    def keywords(self) -> KeywordModel:
+        with decoding():
+            return KeywordModel.from_arrays(self._arrays("keywords"), self.settings.keywords)
+
+    @cached_property
+    def class_ids(self) -> dict[str, int]:
+        return {label: i for i, label in enumerate(self.classes)}
+
+    @property
+    def can_label(self) -> bool:
+        return bool(self.calibrations)
+
+    def require_labels(self) -> None:
+        if not self.can_label:
+            raise ModelError(
+                "The model was learned from too few labelled records to give labels: it needs "
+                f"two classes or more and saw {len(self.classes)}. Check that --label-field (now "
+                f"{self.settings.fields.label!r}) names the labels, then mine or train again."
+            )
+
+    def _arrays(self, part: str) -> dict[str, Any]:
+        version, arrays = unpack(self.parts[part])
+        if version != self.version:
+            raise ValueError("the part belongs to another model")
+        return arrays
+
+    def save(self, path: rows.Path) -> None:
+        """Write one file that only its owner can read. An older file is replaced only whole."""
+        parts = {name: np.frombuffer(self.parts[name], np.uint8) for name in PARTS}
+        target = check_target(path)
+        descriptor, draft = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                file.write(pack(None, parts))
+            Path(draft).replace(target)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+
+    @classmethod
+    def load(cls, path: rows.Path) -> "Model":
+        try:
+            data = Path(path).read_bytes() if is_model_file(path, strict=True) else b""
+            return cls({name: array.tobytes() for name, array in unpack(data)[1].items()})
+        except ModelError as error:
+            raise ModelError(f"{path}: {error}") from error
+        except OSError as error:
+            raise ModelError(
+                f"Cannot read the model {path}: {error.strerror}. Check the path."
+            ) from error
+
+
+def is_model_file(path: rows.Path, strict: bool = False) -> bool:
+    """Tell a model by its first bytes. Unless `strict`, what is no file is no model."""
+    if not strict and not Path(path).is_file():
+        return False
+    with Path(path).open("rb") as file:
+        return file.read(len(MAGIC)) == MAGIC
+
+
+def check_target(path: rows.Path) -> Path:
+    """Refuse a path where a model cannot be written, or would replace something else."""
+    target = Path(path).resolve()
+    if not target.parent.is_dir() or not os.access(target.parent, os.W_OK):
+        raise ModelError(f"Cannot write to the folder of {path}. Create it, or choose another.")
+    empty = target.is_file() and not target.stat().st_size
+    if target.exists() and not empty and not is_model_file(target):
+        raise ModelError(f"{path} exists and is not a model. Remove it, or choose another name.")
+    return target

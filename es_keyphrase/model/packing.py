@@ -1,0 +1,86 @@
+"""The stored form of a model and of each of its parts: data only, stamped and checksummed.
+
+Layout: magic, format (uint32), CRC-32 of the rest (uint32), the length of a JSON head (uint64),
+the head, then little-endian arrays, each aligned to 8 bytes. The head names and sizes the arrays.
+"""
+
+import struct
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import orjson
+
+from ..errors import ModelError, SettingsError
+
+MAGIC = b"ESKPHRS\n"
+FORMAT = 1
+
+_PREFIX = struct.Struct("<8sII")
+_LENGTH = struct.Struct("<Q")
+
+
+def pack(meta: Any, arrays: Mapping[str, Any] = {}) -> bytes:
+    plain = {
+        name: np.ascontiguousarray(array, array.dtype.newbyteorder("<"))
+        for name, array in arrays.items()
+    }
+    shapes = {name: [array.dtype.str, np.shape(arrays[name])] for name, array in plain.items()}
+    head = orjson.dumps({"meta": meta, "arrays": shapes})
+    pieces: list[Any] = [_LENGTH.pack(len(head)), head, bytes(-len(head) % 8)]
+    for array in plain.values():
+        pieces += [array.reshape(-1).view(np.uint8).data, bytes(-array.nbytes % 8)]
+    checksum = 0
+    for piece in pieces:
+        checksum = zlib.crc32(piece, checksum)
+    return b"".join([_PREFIX.pack(MAGIC, FORMAT, checksum), *pieces])
+
+
+def unpack(data: bytes) -> tuple[Any, dict[str, Any]]:
+    if not data.startswith(MAGIC):
+        raise ModelError("This is not a model. Give a file that `train` or `export` wrote.")
+    with decoding():
+        _, version, checksum = _PREFIX.unpack_from(data)
+        if version > FORMAT:
+            raise ModelError(
+                f"The model has format {version}, and this release reads up to {FORMAT}: it was "
+                "made by a newer es-keyphrase. Upgrade es-keyphrase."
+            )
+        # One writable copy, so that kernels meet one type of array and are compiled once.
+        body = np.frombuffer(data, np.uint8, offset=_PREFIX.size).copy()
+        if version < 1 or zlib.crc32(body.data) != checksum:
+            raise ValueError("its checksum is wrong")
+        at = _LENGTH.size + _LENGTH.unpack_from(body.data)[0]
+        head = orjson.loads(body[_LENGTH.size : at].data)
+        arrays = {}
+        for name, (kind, shape) in head["arrays"].items():
+            dtype = np.dtype(kind)
+            if dtype.kind not in "biuf":
+                raise ValueError("an array is not of numbers")
+            at += -at % 8
+            size = int(np.prod(shape)) * dtype.itemsize
+            arrays[name] = body[at : at + size].view(dtype).reshape(shape)
+            at += size
+        return head["meta"], arrays
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    """Turn whatever bad stored data makes go wrong into one error."""
+    try:
+        yield
+    except (
+        ArithmeticError,
+        AttributeError,
+        LookupError,
+        SettingsError,
+        TypeError,
+        ValueError,
+        struct.error,
+    ) as error:
+        raise ModelError(
+            "The model is damaged or incomplete. Restore it from a copy, or make a new one with "
+            "`mine` or `train`."
+        ) from error

@@ -1,0 +1,149 @@
+"""The Authority list: the mined phrases that set classes apart, with their weights."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..hashing import Table
+from ..sparse import Floats, Ints, Sparse, owners
+from ..text.analyzer import Analyzer
+from ..text.corpus import Corpus
+from .matching import Matches, match, tally
+from .mining import Frequent, mine, phrase_keys
+from .settings import LONGEST, Curation, MiningSettings
+from .stream import Stream, Streamer
+from .weighting import Labelled, idf_and_q, prominence, unit_vectors
+
+STORED_PHRASES = 64
+QUERY_PHRASES = 24
+_LENGTH_DISCOUNT = 0.5
+
+
+class Found(NamedTuple):
+    """The phrases of some records."""
+
+    stream: Stream
+    matches: Matches
+    prominence: Floats  # (n_terms,)
+    counts: Sparse  # (n_docs, n_phrases), each occurrence counted by its prominence
+
+
+@dataclass(frozen=True)
+class Authority:
+    """Every frequent phrase has an id. Those cut from the list stay as heads of longer ones."""
+
+    settings: MiningSettings
+    table: Table
+    grows: Ints  # (n_phrases,) uint8, 1 where a longer phrase starts with this one
+    listed: Ints  # (n_phrases,) uint8, 1 on the Authority list
+    weight: Floats  # (n_phrases,) float32; the paper's q when vectors are binary
+
+    def find(self, corpus: Corpus, stream: Stream) -> Found:
+        return _find(corpus, stream, self.table, self.grows, self.settings)
+
+    def stored(self, counts: Sparse) -> Sparse:
+        """Return the vectors that records are found by."""
+        if self.settings.binary:
+            return unit_vectors(counts, self._presence, binary=True)
+        return unit_vectors(counts, self.weight, most=STORED_PHRASES)
+
+    def queries(self, counts: Sparse) -> Sparse:
+        """Return the vectors that find records."""
+        binary = self.settings.binary
+        return unit_vectors(counts, self.weight, binary, 0 if binary else QUERY_PHRASES)
+
+    def whole(self, counts: Sparse) -> Sparse:
+        """Return vectors of all the phrases, for the linear model."""
+        return unit_vectors(counts, self.weight, self.settings.binary)
+
+    @cached_property
+    def _presence(self) -> Floats:
+        return self.listed.astype(np.float32)
+
+    def to_arrays(self) -> dict[str, Any]:
+        flags = self.grows | self.listed << 1
+        return {"keys": self.table.keys, "flags": flags, "weight": self.weight}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any], settings: MiningSettings) -> "Authority":
+        keys, flags, weight = arrays["keys"], arrays["flags"], arrays["weight"]
+        if not len(keys) == len(flags) == len(weight) or not np.isfinite(weight).all():
+            raise ValueError("the phrases and their weights do not agree")
+        return cls(settings, Table(keys), flags & 1, flags >> 1, weight)
+
+
+class Pins(NamedTuple):
+    """Curated phrases, each as the hashes of its stems."""
+
+    blocked: list[Ints]
+    pinned: list[Ints]
+
+
+def curated(analyzer: Analyzer, streamer: Streamer, curation: Curation) -> Pins:
+    """Analyse the curated phrases. One of no term, or of too many, is no phrase."""
+
+    def phrases(texts: tuple[str, ...]) -> list[Ints]:
+        stream = streamer(analyzer.analyze_texts(texts))
+        return [it for it in np.split(stream.term, stream.doc_ptr[1:]) if 0 < len(it) <= LONGEST]
+
+    return Pins(phrases(curation.blocked), phrases(curation.pinned))
+
+
+def ids_of(phrases: list[Ints], table: Table) -> Ints:
+    """Return the ids of those phrases that the table holds."""
+    ids = table.find(np.array([phrase_keys(terms[None])[0] for terms in phrases], np.int64))
+    return ids[ids >= 0]
+
+
+def build(
+    corpus: Corpus, stream: Stream, known: Labelled, settings: MiningSettings, pins: Pins
+) -> tuple[Authority, Frequent, Found]:
+    """Mine and weigh the phrases of a corpus."""
+    members = known.members
+    n_classes = int(np.count_nonzero(np.diff(members.ptr)))
+    if not n_classes or not settings.binary:
+        # Records with no label are mined as one more pool, which is no class.
+        rest = np.flatnonzero((np.diff(known.labels.ptr) == 0) & (known.weights > 0))
+        ids = np.append(members.ids, rest)
+        members = Sparse(np.append(members.ptr, len(ids)), ids, members.values)
+    frequent = mine(stream, members, settings, pins.pinned)
+    table = Table(frequent.keys)
+    grows = np.zeros(len(table), np.uint8)
+    grows[table.find(frequent.heads[frequent.lengths > 1])] = 1
+    found = _find(corpus, stream, table, grows, settings)
+
+    owner = owners(frequent.class_ptr)
+    class_freq = np.bincount(owner[frequent.classes < known.n_classes], minlength=len(table))
+    listed = np.zeros(len(table), np.bool_)
+    listed[owner[frequent.classes < members.n_rows]] = True
+    listed &= frequent.lengths >= settings.shortest
+    if n_classes > 1:
+        listed &= class_freq / n_classes <= settings.max_class_share
+    pinned = ids_of(pins.pinned, table)
+    if settings.binary:
+        weight = np.ones(len(table))
+        if n_classes > 1:
+            weight = np.log2(n_classes / np.maximum(class_freq, 1))
+        weight[pinned] = np.maximum(weight[pinned], 1)
+    else:
+        idf, q = idf_and_q(found.counts, len(table), known)
+        weight = idf * np.sqrt(q) * _LENGTH_DISCOUNT ** (frequent.lengths - 1.0)
+        weight[pinned] = idf[pinned] * np.sqrt(np.maximum(q[pinned], 1))
+    listed[pinned] = True
+    listed[ids_of(pins.blocked, table)] = False
+    weight = (weight * listed).astype(np.float32)
+    authority = Authority(settings, table, grows, listed.astype(np.uint8), weight)
+    return authority, frequent, found
+
+
+def _find(
+    corpus: Corpus, stream: Stream, table: Table, grows: Ints, settings: MiningSettings
+) -> Found:
+    matches = match(stream, table, grows, settings)
+    lengths = stream.doc_ptr[1:] - stream.doc_ptr[:-1]
+    amounts = prominence(stream.first - corpus.doc_ptr[:-1].repeat(lengths))
+    counts = tally(matches.ids, amounts.take(matches.start), matches.doc_ptr)
+    return Found(stream, matches, amounts, counts)
