@@ -80,7 +80,13 @@ def _unique_index(es):
     name = f"kptest-{uuid.uuid4().hex[:12]}"
     yield name
     # Elasticsearch refuses to delete by wildcard, so the indices are named one by one.
-    found = es.indices.resolve_index(name=f"{name}*,.{name}*", expand_wildcards="all")
+    # The client's `resolve_index` sends a POST, which older servers refuse.
+    found = es.perform_request(
+        "GET",
+        f"/_resolve/index/{name}*",
+        params={"expand_wildcards": "all"},
+        headers={"accept": "application/json"},
+    )
     for stream in found["data_streams"]:
         es.indices.delete_data_stream(name=stream["name"])
     for index in found["indices"]:
