@@ -20,10 +20,22 @@ if TYPE_CHECKING:
     from .errors import RejectedError as RejectedError
     from .errors import SettingsError as SettingsError
     from .jobs.checking import check as check
+    from .jobs.classify import classify as classify
+    from .jobs.classify import classify_many as classify_many
+    from .jobs.curating import curate as curate
+    from .jobs.demo import demo as demo
     from .jobs.enriching import enrich as enrich
     from .jobs.enriching import enrich_actions as enrich_actions
     from .jobs.enriching import status as status
+    from .jobs.evaluate import evaluate as evaluate
+    from .jobs.evaluate_offline import evaluate_files as evaluate_files
+    from .jobs.evaluate_offline import evaluate_model as evaluate_model
+    from .jobs.evaluate_report import html_report as html_report
+    from .jobs.extract import keywords as keywords
+    from .jobs.extract import keywords_many as keywords_many
     from .jobs.indexing import index as index
+    from .jobs.listing import phrases as phrases
+    from .jobs.listing import terms as terms
     from .jobs.local import local_start as local_start
     from .jobs.local import local_status as local_status
     from .jobs.local import local_stop as local_stop
@@ -35,19 +47,42 @@ if TYPE_CHECKING:
     from .jobs.offline import analyze as analyze
     from .jobs.offline import annotate as annotate
     from .jobs.offline import train as train
+    from .jobs.search import phrase_query as phrase_query
+    from .jobs.search import search as search
+    from .jobs.serving import about as about
+    from .jobs.serving import indices as indices
+    from .jobs.serving import prepare as prepare
+    from .jobs.similar import similar as similar
+    from .jobs.similar import similar_many as similar_many
+    from .jobs.similar import similar_query as similar_query
+    from .jobs.suggest import suggest as suggest
     from .model import Model as Model
+    from .web.server import serve as serve
 
 _EXPORTS = {
     "engine.connection": "Cluster connect",
     "errors": "ClusterError InputError KeyphraseError LimitError ModelError RejectedError "
     "SettingsError",
     "jobs.checking": "check",
+    "jobs.demo": "demo",
     "jobs.enriching": "enrich enrich_actions status",
     "jobs.indexing": "index",
     "jobs.mining": "mine",
     "jobs.models": "export_model import_model remove rollback",
+    "jobs.evaluate": "evaluate",
+    "jobs.evaluate_offline": "evaluate_files evaluate_model",
+    "jobs.evaluate_report": "html_report",
     "jobs.local": "local_start local_status local_stop",
     "jobs.offline": "analyze annotate train",
+    "jobs.classify": "classify classify_many",
+    "jobs.curating": "curate",
+    "jobs.extract": "keywords keywords_many",
+    "jobs.listing": "phrases terms",
+    "jobs.search": "phrase_query search",
+    "jobs.serving": "about indices prepare",
+    "jobs.similar": "similar similar_many similar_query",
+    "jobs.suggest": "suggest",
+    "web.server": "serve",
     "model": "Model",
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
