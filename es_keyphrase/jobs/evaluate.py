@@ -1,0 +1,109 @@
+"""Evaluation of an index: by cross-validation, or with test records beside more_like_this."""
+
+from collections.abc import Iterator
+from typing import Unpack
+
+from ..engine.connection import Cluster, Connection, as_cluster
+from ..engine.hits import Found
+from ..engine.neighbours import labelled, like_this, nearest
+from ..engine.queries import user_filter
+from ..engine.scan import resuming, scan_records
+from ..engine.state import find_state
+from ..engine.store import open_index
+from ..errors import ClusterError
+from ..model import Hits, Reading, Settings, balanced_sample
+from ..rows import LearnOptions, Method, Progress, silent
+from ..text.files import Inputs, read_records
+from ..text.records import Record
+from ..threads import batched, overlap
+from .asking import own_ids
+from .checking import settings_for
+from .evaluate_offline import (
+    FOLDS,
+    SAMPLE,
+    check_plan,
+    cross_validate,
+    draw,
+    for_testing,
+    learn_and_test,
+)
+from .evaluate_tally import Evaluation, Tally
+
+_BATCH = 200
+
+
+def evaluate(
+    cluster: Connection,
+    index: str,
+    file: Inputs | None = None,
+    *,
+    method: Method = "auto",
+    folds: int = FOLDS,
+    sample: int = SAMPLE,
+    encoding: str = "utf-8",
+    progress: Progress = silent,
+    **options: Unpack[LearnOptions],
+) -> Evaluation:
+    """Measure labels and keywords on an index, which is only read and need not be mined.
+
+    With `file`, its records test the live model. Without, the index's records are
+    cross-validated, under the live model's settings as changed by `options`.
+    """
+    check_plan(method, folds, sample)
+    patient = as_cluster(cluster).patient()
+    state = find_state(patient, index)
+    if file is not None and state and state.live:
+        return _test_live(patient, index, file, method, encoding, progress, options)
+    settings = settings_for(patient, state, options) if state else Settings().updated(**options)
+
+    def scan() -> Iterator[Record]:
+        return scan_records(patient, index, settings.fields, settings.filter, progress=progress)
+
+    if file is None:
+        records, total = resuming(lambda: draw(scan(), sample))
+        return cross_validate(index, records, total, settings, method, folds, progress)
+    taught, weights = resuming(lambda: balanced_sample(scan()))
+    tested = read_records(file, settings.fields, encoding=encoding)
+    return learn_and_test(index, taught, weights, tested, settings, method, progress)
+
+
+def _test_live(
+    cluster: Cluster,
+    index: str,
+    file: Inputs,
+    method: Method,
+    encoding: str,
+    progress: Progress,
+    options: LearnOptions,
+) -> Evaluation:
+    live = open_index(cluster, index)
+    model, rest = live.model, options.copy()
+    filters = labelled(live) + user_filter(rest.pop("filter", None))
+    settings = for_testing(model.settings, rest)
+    tally = Tally(
+        method, model.can_label and not (live.state.live and live.state.live.keywords_only)
+    )
+
+    def ask(batch: list[Record]) -> tuple[list[Record], Reading, int, Hits | None, Hits | None]:
+        reading, own = model.read(batch), own_ids(cluster, live, batch)
+        ours = theirs = None
+        if tally.can_label and any(record.labels for record in batch):
+            size = model.neighbours
+            ours = _hits(nearest(cluster, live, reading.queries(), size, filters, skip=own))
+            theirs = _hits(like_this(cluster, live, batch, size, filters, skip=own))
+        if open_index(cluster, index).model.version != model.version:
+            raise ClusterError(f"{index!r} switched to another model meanwhile. Evaluate again.")
+        return batch, reading, sum(map(bool, own)), ours, theirs
+
+    records = read_records(file, settings.fields, encoding=encoding)
+    for batch, reading, stored, ours, theirs in overlap(ask, batched(records, _BATCH)):
+        tally.add(batch, reading, ours)
+        tally.repeated += stored
+        if theirs is not None:
+            tally.add_peer(batch, theirs, model.calibrations[method].multi)
+        progress("Evaluating", tally.records, None)
+    return tally.result(index, settings)
+
+
+def _hits(found: list[list[Found]]) -> Hits:
+    return [[(hit.score, hit.labels) for hit in hits] for hits in found]
