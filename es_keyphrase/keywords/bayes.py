@@ -1,0 +1,211 @@
+"""Naive Bayes over binned features, each feature's evidence weighted by a logistic fit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+
+from ..kernel import kernel
+from ..sparse import Bools, Floats, Ints
+from .candidates import Candidates
+from .features import FEATURES, PHRASE_FEATURES, ROLES
+from .tables import checked
+
+BINS = 16
+NO_EDGE = 1e11  # pads the edges of a feature that has fewer bins
+SHIPPED = Path(__file__).parent / "likelihoods.json"
+
+# How firmly taught tables hold on to the shipped ones, against the evidence of the examples.
+_BIN_PRIOR = 10.0  # keywords in each bin
+_WEIGHT_PRIOR = 30.0  # inverse variance of each weight
+_OVERLAP_PRIOR = 30.0
+
+_PHRASE = len(PHRASE_FEATURES)
+_BLOCK = 1024  # candidates scored at once, which stay in the processor's cache
+
+
+@dataclass(frozen=True)
+class Bayes:
+    """The log odds of a keyword are a constant plus each feature's weighted log ratio."""
+
+    edges: Floats  # (n_features, BINS - 1) float32: a value at an edge is in the bin above
+    ratios: Floats  # (n_features, BINS) float32: log P(bin | keyword) / P(bin | other)
+    weights: Floats  # (n_features + 1,) float32: the last is the constant
+    overlap: Floats  # (4,) float32: the weights of `overlap_terms`
+
+    @classmethod
+    def blank(cls, edges: Floats) -> "Bayes":
+        """Return tables that know nothing yet."""
+        return cls(
+            edges,
+            np.zeros((len(edges), BINS), np.float32),
+            np.zeros(len(edges) + 1, np.float32),
+            np.array([1, 0, 0, 0], np.float32),
+        )
+
+    @cached_property
+    def _evidence(self) -> Floats:
+        return self.ratios * self.weights[:-1, None]
+
+    def word_evidence(self, measures: Floats) -> Floats:
+        """Return what each form adds to the log odds in each role: (n_forms, n_roles)."""
+        values = np.tile(measures.T, (len(ROLES), 1))
+        parts = _looked_up(self._evidence[_PHRASE:], _bins(values, self.edges[_PHRASE:]))
+        # Summed in order, so that a form's evidence does not depend on its batch.
+        by_role = parts.reshape(len(ROLES), measures.shape[1], -1).swapaxes(0, 1)
+        return np.ascontiguousarray(sum(by_role[1:], by_role[0]).T)
+
+    def log_odds(self, features: Floats, found: Candidates, form: Ints, by_role: Floats) -> Floats:
+        """Score candidates by their phrase features and the `word_evidence` of their words."""
+        evidence = self._evidence[:_PHRASE]
+        base = np.float32(self.weights[-1] + evidence[:, 0].sum())
+        steps = np.diff(evidence, axis=1)
+        return _log_odds(
+            features, self.edges, steps, base, found.start, found.end, found.first, form, by_role
+        )
+
+    def adapted(self, features: Floats, keyword: Bools, stands_for: Floats) -> "Bayes":
+        """Move the tables towards some examples, the further the more there are.
+
+        features: (n_features, n_examples). `stands_for`: how many candidates each example is.
+        """
+        bins = _bins(features, self.edges)
+        known, other = (
+            np.stack([np.bincount(row, stands_for * side, BINS + 1)[:BINS] for row in bins])
+            for side in (keyword, ~keyword)
+        )
+        # The keywords that each bin would hold, were the present ratios right.
+        expected = other * np.exp(self.ratios)
+        expected *= known.sum(1, keepdims=True) / (expected.sum(1, keepdims=True) + 1e-9)
+        ratios = self.ratios + np.log((known + _BIN_PRIOR) / (expected + _BIN_PRIOR))
+        terms = np.vstack([_looked_up(ratios, bins), np.ones(len(keyword))], dtype=np.float32)
+        firmness = np.append(np.full(len(ratios), _WEIGHT_PRIOR), 1.0)
+        weights = _logistic(terms, keyword, stands_for, self.weights, firmness)
+        return replace(self, ratios=ratios.astype(np.float32), weights=weights)
+
+    def calibrated(self, terms: Floats, keyword: Bools, stands_for: Floats) -> "Bayes":
+        """Refit the last step on the `overlap_terms` of some examples."""
+        firmness = np.full(len(terms), _OVERLAP_PRIOR)
+        return replace(self, overlap=_logistic(terms, keyword, stands_for, self.overlap, firmness))
+
+    def to_arrays(self) -> dict[str, Any]:
+        return {part.name: getattr(self, part.name) for part in fields(self)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> "Bayes":
+        blank = cls.blank(np.empty((len(FEATURES), BINS - 1), np.float32)).to_arrays()
+        return cls(
+            **{name: checked(arrays, name, np.float32, a.shape) for name, a in blank.items()}
+        )
+
+
+@cache
+def shipped() -> dict[str, Bayes]:
+    """Return the "untaught" tables, and the "taught" ones that learning starts from."""
+    return {
+        name: Bayes.from_arrays({part: np.array(v, np.float32) for part, v in tables.items()})
+        for name, tables in orjson.loads(SHIPPED.read_bytes())["tables"].items()
+    }
+
+
+def logistic(log_odds: Floats) -> Floats:
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * log_odds))
+
+
+def _bins(features: Floats, edges: Floats) -> Ints:
+    """Return each value's bin, and BINS for NaN."""
+    bins = np.isnan(features) * np.uint8(BINS)
+    for edge in edges.T:
+        bins += features >= edge[:, None]
+    return bins
+
+
+def _looked_up(table: Floats, bins: Ints) -> Floats:
+    padded = np.pad(table, ((0, 0), (0, 1)))
+    return padded.take(bins + (BINS + 1) * np.arange(len(table), dtype=np.int16)[:, None])
+
+
+def _logistic(
+    terms: Floats, keyword: Bools, stands_for: Floats, prior: Floats, firmness: Floats
+) -> Floats:
+    """Fit a logistic regression with a Gaussian prior, by Newton's method with step halving."""
+
+    def loss(weights: Floats) -> float:
+        odds = weights.astype(np.float32) @ terms
+        misses = stands_for @ np.logaddexp(0, np.where(keyword, -odds, odds))
+        return float(misses + firmness @ (weights - prior) ** 2 / 2)
+
+    weights = prior.astype(np.float64)
+    current = loss(weights)
+    for _ in range(50):
+        chance = logistic(weights.astype(np.float32) @ terms)
+        errors = (stands_for * (keyword - chance)).astype(np.float32)
+        scaled = terms * np.sqrt(stands_for * chance * (1 - chance)).astype(np.float32)
+        slope = terms @ errors - firmness * (weights - prior)
+        step = np.linalg.solve(scaled @ scaled.T + np.diag(firmness), slope)
+        while (after := loss(weights + step)) > current and np.abs(step).max() > 1e-4:
+            step /= 2
+        weights, current = weights + step, after
+        if np.abs(step).max() < 2e-3:
+            break
+    return weights.astype(np.float32)
+
+
+@kernel
+def _log_odds(
+    features: Floats,
+    edges: Floats,
+    steps: Floats,
+    base: Any,
+    start: Ints,
+    end: Ints,
+    first: Ints,
+    form: Ints,
+    by_role: Floats,
+) -> Floats:
+    odds = np.empty(len(first), np.float32)
+    for c in range(len(first)):
+        left, right = start[first[c]], end[first[c]] - 1
+        if left == right:
+            odds[c] = base + by_role[form[left], 0]
+        else:
+            odds[c] = base + by_role[form[left], 1] + by_role[form[right], 2]
+    # A step for each edge passed, which needs no branch, is faster than finding the bin.
+    for block in range(0, len(odds), _BLOCK):
+        sums = odds[block : block + _BLOCK]
+        for feature in range(len(features)):
+            values = features[feature, block : block + _BLOCK]
+            for k in range(BINS - 1):
+                edge, step = edges[feature, k], steps[feature, k]
+                if edge >= NO_EDGE / 2:
+                    break
+                for c in range(len(sums)):
+                    sums[c] += step * (values[c] >= edge)
+    return odds
+
+
+@kernel
+def overlap_terms(start: Ints, end: Ints, owner: Ints, odds: Floats, n_words: int) -> Floats:
+    """Return (4, n_candidates): the log odds, how they stand to overlapping ones, and 1.
+
+    `ulcer` is a poor keyword when it never stands apart from a likelier `gastric ulcer`.
+    """
+    strongest = np.full(n_words, -np.inf, np.float32)
+    for i in range(len(start)):
+        for word in range(start[i], end[i]):
+            strongest[word] = max(strongest[word], odds[owner[i]])
+    terms = np.ones((4, len(odds)), np.float32)
+    for c in range(len(odds)):
+        terms[0, c], terms[1, c] = odds[c], 3
+    for i in range(len(start)):
+        rival = strongest[start[i]]
+        for word in range(start[i] + 1, end[i]):
+            rival = max(rival, strongest[word])
+        c = owner[i]
+        terms[1, c] = min(terms[1, c], rival - odds[c])
+        terms[2, c] = terms[1, c] > 0
+    return terms
