@@ -10,7 +10,7 @@ import click
 from ..errors import KeyphraseError
 
 # The modules of this package that define commands. Each command is a module-level click object.
-MODULES = ("local", "writes", "reads", "evaluate", "offline")
+MODULES = ("local", "writes", "reads", "phrases", "serve", "evaluate", "offline")
 
 
 class Commands(click.Group):

@@ -1,0 +1,116 @@
+"""Running searches and reading their hits: from doc values, unless the text is needed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from ..text.records import Fields, Record
+from .connection import Cluster
+from .queries import Query, Wording, has_value, occurs
+from .store import Live
+
+PAGE = 1_000
+
+_KEPT = (
+    "_shards,timed_out,aggregations.*.buckets,hits.total.value,"
+    "hits.hits._score,hits.hits.fields,hits.hits._source,hits.hits.sort"
+)
+_KEPT_OF_MANY = ",".join(f"responses.{name}" for name in f"status,error,{_KEPT}".split(","))
+
+
+class Found(NamedTuple):
+    """A hit. `source` holds its text fields if they were asked for."""
+
+    id: str
+    score: float
+    labels: list[str]
+    source: Mapping[str, Any] | None = None
+
+    def record(self, fields: Fields) -> Record:
+        return fields.record(self.source or {}, self.id)
+
+
+def request(live: Live, query: Query, size: int, texts: bool = False) -> dict[str, Any]:
+    """Return the body of a search whose reply `found` reads."""
+    body = {
+        "query": query,
+        "size": size,
+        "track_total_hits": False,
+        "docvalue_fields": [live.layout.id, live.layout.labels],
+    }
+    if texts:
+        body["_source"] = list(live.model.settings.fields.text)
+    else:
+        body["stored_fields"] = "_none_"
+    return body
+
+
+def send(cluster: Cluster, live: Live, bodies: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """Run searches in one round trip."""
+    if len(bodies) == 1:
+        return [cluster.search(live.target, bodies[0], filter_path=_KEPT)]
+    return cluster.msearch(live.target, bodies, filter_path=_KEPT_OF_MANY)
+
+
+def raw_hits(reply: Mapping[str, Any]) -> list[dict[str, Any]]:
+    hits: list[dict[str, Any]] = reply.get("hits", {}).get("hits", [])
+    return hits
+
+
+def found(live: Live, reply: Mapping[str, Any], scale: float = 1.0) -> list[Found]:
+    id, labels = live.layout.id, live.layout.labels
+    return [
+        Found(fields[id][0], hit["_score"] / scale, fields.get(labels, []), hit.get("_source"))
+        for hit in raw_hits(reply)
+        if id in (fields := hit.get("fields", ()))
+    ]
+
+
+def in_order(live: Live, body: dict[str, Any]) -> dict[str, Any]:
+    """Break ties by id, so that pages neither overlap nor skip, whichever replica answers."""
+    return {**body, "sort": ["_score", {live.layout.id: {"unmapped_type": "keyword"}}, "_doc"]}
+
+
+def pages(
+    cluster: Cluster, live: Live, body: dict[str, Any], limit: int | None = None
+) -> Iterator[dict[str, Any]]:
+    """Yield replies of `body`'s size until `limit` hits have come; only the first has counts."""
+    body = in_order(live, body)
+    while True:
+        if limit is not None:
+            body["size"] = min(body["size"], limit)
+            limit -= body["size"]
+        [reply] = send(cluster, live, [body])
+        yield reply
+        hits = raw_hits(reply)
+        if len(hits) < body["size"] or limit == 0:
+            return
+        body = {**body, "search_after": hits[-1]["sort"], "track_total_hits": False}
+        body.pop("aggs", None)
+
+
+def ranked(
+    cluster: Cluster, live: Live, body: dict[str, Any], offset: int, size: int
+) -> tuple[dict[str, Any], list[Found]]:
+    """Return the reply that has the counts, and `size` hits from `offset` on, however deep."""
+    if offset + size <= PAGE:
+        [first] = send(cluster, live, [in_order(live, body) | {"from": offset, "size": size}])
+        return first, found(live, first)
+    replies = pages(cluster, live, body, offset + size)
+    first = next(replies)
+    hits = (hit for reply in chain([first], replies) for hit in found(live, reply))
+    return first, list(islice(hits, offset, None))
+
+
+def stored(cluster: Cluster, live: Live, ids: Sequence[str]) -> list[Found]:
+    """Fetch the texts of the records with these ids, whatever their routing or backing index."""
+    query = {"constant_score": {"filter": has_value(live.layout.id, ids)}}
+    replies = pages(cluster, live, request(live, query, PAGE, texts=True))
+    return [hit for reply in replies for hit in found(live, reply)]
+
+
+def any_holds(cluster: Cluster, live: Live, wordings: Sequence[Wording]) -> list[bool]:
+    """Tell for each phrase whether some record holds it."""
+    first_only = {"size": 0, "terminate_after": 1, "track_total_hits": 1}
+    bodies = [{"query": occurs(live.layout, wording), **first_only} for wording in wordings]
+    return [reply["hits"]["total"]["value"] > 0 for reply in send(cluster, live, bodies)]

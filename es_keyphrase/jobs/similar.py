@@ -1,0 +1,170 @@
+"""Finding the records that are nearest to a text, or to a stored record."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .. import limits
+from ..engine import queries
+from ..engine.connection import Cluster, Connection, as_cluster
+from ..engine.hits import Found, stored
+from ..engine.neighbours import nearest
+from ..engine.queries import Query
+from ..engine.store import Live, open_index
+from ..errors import InputError, LimitError
+from ..rows import Progress, silent
+from ..sparse import Sparse
+from ..text.records import Record
+from .asking import Texts, check_range, each_batch, listed, one_record, own_ids
+from .results import Hit, SimilarRow
+from .snippets import hit_row
+
+if TYPE_CHECKING:
+    from ..text.files import Inputs
+
+_HITS_A_BATCH = 2_000
+
+
+def similar(
+    cluster: Connection,
+    index: str,
+    text: str | None = None,
+    *,
+    id: str | None = None,
+    size: int = 10,
+    labels: Texts = (),
+    filter: Any = None,
+    evidence: bool = True,
+) -> list[Hit]:
+    """Return the records nearest to `text`, or to the stored record `id`, with their cosines.
+
+    `evidence` adds the phrases that each hit shares, which takes reading the hit's text.
+    """
+    check_range("The size", size, 1, limits.NEIGHBOURS)
+    cluster = as_cluster(cluster)
+    live = open_index(cluster, index)
+    record = _subject(cluster, live, text, id)
+    return _hits(cluster, live, [record], [id], size, _filters(live, labels, filter), evidence)[0]
+
+
+def similar_many(
+    cluster: Connection,
+    index: str,
+    inputs: "Inputs",
+    *,
+    size: int = 10,
+    labels: Texts = (),
+    filter: Any = None,
+    evidence: bool = True,
+    encoding: str = "utf-8",
+    progress: Progress = silent,
+) -> Iterator[SimilarRow]:
+    """Stream `similar` for each record of files or dicts. A stored record is not its own hit."""
+    check_range("The size", size, 1, limits.NEIGHBOURS)
+    own, labels = as_cluster(cluster), listed(labels)
+
+    def answer(live: Live, records: list[Record]) -> list[SimilarRow]:
+        selves, filters = own_ids(own, live, records), _filters(live, labels, filter)
+        found = _hits(own, live, records, selves, size, filters, evidence)
+        return [{"id": r.id, "hits": hits} for r, hits in zip(records, found, strict=True)]
+
+    count = min(200, _HITS_A_BATCH // size + 1)
+    return each_batch(own, index, inputs, answer, count=count, encoding=encoding, progress=progress)
+
+
+def similar_query(
+    cluster: Connection,
+    index: str,
+    text: str | None = None,
+    *,
+    id: str | None = None,
+    labels: Texts = (),
+    filter: Any = None,
+    script: bool = True,
+    max_phrases: int | None = None,
+) -> Query:
+    """Return a query that scores records as `similar` does, to nest in your own.
+
+    It names the live model's features, so build it anew for each search. Without `script`, it
+    gives the same scores on a cluster that refuses scripts. `max_phrases` keeps only the text's
+    heaviest phrases, which leaves out the others' share of the score.
+    """
+    cluster = as_cluster(cluster)
+    live = open_index(cluster, index)
+    live.require_vectors()
+    ids, weights = live.model.read([_subject(cluster, live, text, id)]).queries().row(0)
+    if max_phrases is not None:
+        check_range("The number of phrases", max_phrases, 1, limits.QUERY_CLAUSES)
+        heaviest = np.argsort(-weights, kind="stable")[:max_phrases]
+        ids, weights = ids[heaviest], weights[heaviest]
+    if len(ids) > limits.QUERY_CLAUSES:
+        raise LimitError(
+            f"The text has {len(ids):,} phrases, and one query holds {limits.QUERY_CLAUSES:,}. "
+            "Set --max-phrases, or run `similar` itself, which adds up several queries."
+        )
+    filters = _filters(live, labels, filter)
+    if id is not None:
+        filters.append(queries.negated(queries.has_value(live.layout.id, [id])))
+    shared = queries.any_of(queries.feature_clauses(live, ids, weights))
+    return queries.over_norm(live, queries.narrowed(shared, filters), script)
+
+
+def _subject(cluster: Cluster, live: Live, text: str | None, id: str | None) -> Record:
+    if text is not None and id is None:
+        return one_record(text)
+    if text is not None or id is None:
+        raise InputError("Give either a text or the id of a stored record.")
+    records = [hit.record(live.model.settings.fields) for hit in stored(cluster, live, listed(id))]
+    if not records:
+        raise InputError(
+            f"{live.target!r} has no enriched record with the id {id[:100]!r}. Check the id; "
+            f"for a new record, run `es-keyphrase enrich {live.target}` first."
+        )
+    if any(record.texts != records[0].texts for record in records):
+        raise InputError(
+            f"Several records have the id {id[:100]!r}, under different routing values or in "
+            "different indices. Give the text of the one that you mean."
+        )
+    return records[0]
+
+
+def _filters(live: Live, labels: Texts, filter: Any) -> list[Query]:
+    wanted = listed(labels)
+    by_label = [queries.has_value(live.layout.labels, wanted)] if wanted else []
+    return by_label + queries.user_filter(filter)
+
+
+def _hits(
+    cluster: Cluster,
+    live: Live,
+    records: Sequence[Record],
+    selves: Sequence[str | None],
+    size: int,
+    filters: Sequence[Query],
+    evidence: bool,
+) -> list[list[Hit]]:
+    vectors = live.model.read(records).queries()
+    found = nearest(cluster, live, vectors, size, filters, skip=selves, exact=True, texts=evidence)
+    if evidence:
+        return _explained(live, vectors, found)
+    return [[hit_row(hit) for hit in hits] for hits in found]
+
+
+def _explained(live: Live, vectors: Sparse, found: list[list[Found]]) -> list[list[Hit]]:
+    """Give each hit the query's phrases that stand in it, those that weigh most first."""
+    records = [hit.record(live.model.settings.fields) for hits in found for hit in hits]
+    reading = live.model.read(records)
+    held = reading.vectors()
+    rows: list[list[Hit]] = []
+    place = 0
+    for query, hits in enumerate(found):
+        ids, weights = vectors.row(query)
+        rows.append([])
+        for hit in hits:
+            held_ids, held_weights = held.row(place)
+            shared, here, there = np.intersect1d(ids, held_ids, True, True)
+            order = np.argsort(-weights[here] * held_weights[there], kind="stable")
+            rows[-1].append(hit_row(hit, records[place], reading.evidence(place, shared[order])))
+            place += 1
+    return rows

@@ -1,0 +1,111 @@
+"""Completing a half-typed phrase from the collection's frequent ones."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable
+from functools import cache, cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ..engine.connection import Cluster, Connection, as_cluster
+from ..engine.hits import any_holds
+from ..engine.queries import Wording
+from ..engine.store import Live, open_index
+from ..model import Model
+from ..text.folding import fold, without_accents
+from .asking import check_range, listed
+from .results import Suggestion
+from .wordings import SLACK, check_lengths, curated, stems_of
+
+_MOST = 100
+_SPARE = 100  # candidates beyond those asked for, in case some are blocked or gone
+_AFTER_ALL = "\U0010ffff"
+# As in the analyser, the hyphen of `rice-water` parts two words and that of `IL-6` does not.
+_BETWEEN_WORDS = re.compile(r"\s+|[-‐/](?=[^\W\d])")
+
+
+class _Prefixes:
+    """Strings in sorted order, each with its place in the list that they came from."""
+
+    def __init__(self, strings: list[str]) -> None:
+        order = sorted(range(len(strings)), key=strings.__getitem__)
+        self._sorted = [strings[i] for i in order]
+        self._places = np.array(order, np.int32)
+
+    def starting(self, prefix: str, most: int) -> list[int]:
+        """Return the first places whose strings have this prefix."""
+        low = bisect_left(self._sorted, prefix)
+        places = self._places[low : bisect_left(self._sorted, prefix + _AFTER_ALL, low)]
+        first = np.partition(places, most)[:most] if len(places) > most else places
+        return sorted(first.tolist())
+
+
+def _plain_word(word: str) -> str:
+    return word and without_accents(fold(word))
+
+
+def _plain(text: str, word: Callable[[str], str] = _plain_word) -> str:
+    return " ".join(map(word, _BETWEEN_WORDS.split(text)))
+
+
+class Completer:
+    """Looks a prefix up in a model's frequent phrases, which are listed commonest first."""
+
+    def __init__(self, model: Model) -> None:
+        self._analyzer, self._phrases = model.analyzer, model.completions
+        once = cache(_plain_word)
+        self._by_text = _Prefixes([_plain(text, once) for text in self._phrases.texts])
+
+    @cached_property
+    def _by_key(self) -> _Prefixes:
+        return _Prefixes([f"{key} " for key in self._phrases.keys])
+
+    def places(self, prefix: str, most: int) -> list[int]:
+        """Match the spelling; failing that, the stems, since the inflection shown may differ."""
+        plain = _plain(prefix)
+        if found := self._by_text.starting(plain, most):
+            return found
+        *earlier, last = _BETWEEN_WORDS.split(prefix)
+        whole, finished = stems_of(self._analyzer, [prefix, " ".join(earlier)])
+        starts = [" ".join(whole) + " "] if whole else []
+        if finished:
+            starts.append(" ".join([*finished, _plain_word(last)]))
+        return sorted({place for start in starts for place in self._by_key.starting(start, most)})
+
+    def row(self, place: int) -> Suggestion:
+        phrases = self._phrases
+        count = int(phrases.counts[place])
+        return {"text": phrases.texts[place], "key": phrases.keys[place], "count": count}
+
+
+_COMPLETERS: WeakKeyDictionary[Model, Completer] = WeakKeyDictionary()
+
+
+def suggest(cluster: Connection, index: str, prefix: str, *, size: int = 10) -> list[Suggestion]:
+    """Complete a word or phrase, ignoring case and accents. Commonest first; each has hits."""
+    check_range("The size", size, 1, _MOST)
+    check_lengths(listed([prefix]))
+    cluster = as_cluster(cluster)
+    live = open_index(cluster, index)
+    live.require_vectors()
+    if live.model not in _COMPLETERS:
+        _COMPLETERS[live.model] = Completer(live.model)
+    completer = _COMPLETERS[live.model]
+    places = completer.places(prefix.lstrip(), size + _SPARE)
+    rows: list[Suggestion] = []
+    step = size
+    while places and len(rows) < size:
+        rows += _still_held(cluster, live, list(map(completer.row, places[:step])))
+        places, step = places[step:], 2 * step
+    return rows[:size]
+
+
+def _still_held(cluster: Cluster, live: Live, rows: list[Suggestion]) -> list[Suggestion]:
+    """Drop what is blocked, and what has left the index since the model was mined."""
+    texts = [row["text"] for row in rows]
+    stems = stems_of(live.model.analyzer, texts)
+    allowed = curated(cluster, live).allowed(texts)
+    asked = [i for i in range(len(rows)) if stems[i] and allowed[i]]
+    held = any_holds(cluster, live, [Wording(stems[i], SLACK) for i in asked])
+    return [rows[i] for i, holds in zip(asked, held, strict=True) if holds]

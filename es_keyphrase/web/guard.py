@@ -1,0 +1,93 @@
+"""What every request passes first: the Host header, the token, and the size of its body."""
+
+import hmac
+from collections.abc import Collection
+from contextlib import suppress
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from .. import limits
+
+_HEADERS = [
+    (
+        b"content-security-policy",
+        b"default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    ),
+    (b"x-content-type-options", b"nosniff"),
+    (b"referrer-policy", b"no-referrer"),
+    (b"cache-control", b"no-store"),
+]
+_TOO_LARGE = f"The request is past the limit of {limits.REQUEST_BYTES:,} bytes. Send less at once."
+
+
+def is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ip_address(host).is_loopback
+    return host.lower() == "localhost"
+
+
+class Guard:
+    """Refuses a request before any of the application has seen it.
+
+    A foreign page can reach a local server by pointing a name of its own at it, so a name must be
+    one of `hosts`. An address cannot be pointed anywhere, and passes where a token is asked for.
+    """
+
+    def __init__(self, app: ASGIApp, token: str | None, hosts: Collection[str]) -> None:
+        self._app = app
+        self._token = token.encode() if token else None
+        self._hosts = {host.lower().strip("[]") for host in hosts}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        received = 0
+
+        async def bounded() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > limits.REQUEST_BYTES:
+                raise HTTPException(413, _TOO_LARGE)
+            return message
+
+        async def stamped(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], *_HEADERS]
+            await send(message)
+
+        await (self._refusal(scope) or self._app)(scope, bounded, stamped)
+
+    def _refusal(self, scope: Scope) -> JSONResponse | None:
+        headers = Headers(scope=scope)
+        if not self._knows(headers.get("host", "")):
+            detail = "This server does not answer to that host name. Start it with --allow-host."
+            return JSONResponse({"detail": detail}, 400)
+        if not self._admits(scope["path"], headers.get("authorization", "")):
+            detail = "The token is missing or wrong. Send it as `Authorization: Bearer TOKEN`."
+            return JSONResponse({"detail": detail}, 401, {"www-authenticate": "Bearer"})
+        length = headers.get("content-length", "")
+        if length.isdecimal() and int(length) > limits.REQUEST_BYTES:
+            return JSONResponse({"detail": _TOO_LARGE}, 413)
+        return None
+
+    def _knows(self, header: str) -> bool:
+        with suppress(ValueError):
+            host = urlsplit(f"//{header}").hostname or ""
+            if host in self._hosts or is_loopback(host):
+                return True
+            return bool(self._token and ip_address(host) is not None)
+        return False
+
+    def _admits(self, path: str, authorization: str) -> bool:
+        # The page and the API's description hold no data, and the page has to ask for the token.
+        if not self._token or path in ("/", "/openapi.json") or path.startswith("/page/"):
+            return True
+        scheme, _, given = authorization.partition(" ")
+        matches = hmac.compare_digest(given.strip().encode("latin-1"), self._token)
+        return matches and scheme.lower() == "bearer"
