@@ -47,7 +47,7 @@ class Interner:
     def __init__(self, expected: int = 256) -> None:
         self.count = 0
         # Pairs: a key, and its number plus one.
-        self._slots = np.zeros(4 << expected.bit_length(), np.int64)
+        self._slots: Ints = np.zeros(4 << expected.bit_length(), np.int64)
 
     def add(self, keys: Ints) -> tuple[Ints, Ints]:
         """Return each key's number, and the places in `keys` where new numbers were given."""

@@ -1,5 +1,6 @@
 """Array types, and sparse rows that need no SciPy import."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,6 +54,17 @@ def gather(ptr: Ints, rows: Ints) -> tuple[Ints, Ints]:
     lengths = ptr[rows + 1] - ptr[rows]
     new = pointers(lengths)
     return new, np.arange(new[-1]) + np.repeat(ptr[rows] - new[:-1], lengths)
+
+
+def columns(arrays: Mapping[str, Any], **kinds: str) -> list[Any]:
+    """Return stored arrays by name, refusing any that is not flat, finite and of a given dtype."""
+    for name, kind in kinds.items():
+        array = arrays[name]
+        if array.ndim != 1 or array.dtype.str[1:] not in kind.split():
+            raise ValueError(f"{name} has the wrong type")
+        if array.dtype.kind == "f" and not np.isfinite(array).all():
+            raise ValueError(f"{name} is not finite")
+    return [arrays[name] for name in kinds]
 
 
 def check_rows(ptr: Ints, ids: Ints, n_rows: int, n_columns: int) -> None:

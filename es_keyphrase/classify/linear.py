@@ -11,7 +11,7 @@ from ..hashing import Table
 from ..kernel import kernel
 from ..phrases.authority import Authority, Found
 from ..phrases.weighting import Labelled
-from ..sparse import Floats, Ints, Sparse, check_rows, gather, owners, pointers
+from ..sparse import Floats, Ints, Sparse, check_rows, columns, gather, owners, pointers
 from ..text.corpus import Corpus
 from . import svm
 from .subwords import NONE, Subwords, learn_subwords
@@ -59,19 +59,16 @@ class Linear:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any], n_phrases: int, n_classes: int) -> "Linear":
-        subwords = Subwords(Table(arrays["subword_keys"]), arrays["subword_weight"])
-        ptr, labels = pointers(arrays["counts"]).astype(np.int32), arrays["labels"]
-        check_rows(ptr, labels, n_phrases + len(subwords.table), n_classes)
-        weights, bias = arrays["weights"], arrays["bias"]
-        if (len(weights), len(bias), len(subwords.weight)) != (
-            len(labels),
-            n_classes,
-            len(subwords.table),
-        ):
-            raise ValueError("the weights do not fit the classes")
-        return cls(
-            subwords, ptr, labels.astype(np.uint16), weights, float(arrays["scale"][0]), bias
+        keys, weight, counts, labels = columns(
+            arrays, subword_keys="i8", subword_weight="f4", counts="u1 u2", labels="u1 u2"
         )
+        weights, (scale,), bias = columns(arrays, weights="i2", scale="f8", bias="f4")
+        ptr = pointers(counts)
+        check_rows(ptr, labels, n_phrases + len(keys), n_classes)
+        if (len(weights), len(bias), len(weight)) != (len(labels), n_classes, len(keys)):
+            raise ValueError("the weights do not fit the classes")
+        subwords = Subwords(Table(keys), weight)
+        return cls(subwords, ptr.astype(np.int32), labels.astype(np.uint16), weights, scale, bias)
 
 
 def learn_linear(

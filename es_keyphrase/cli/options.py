@@ -11,7 +11,7 @@ import es_keyphrase
 Command = Callable[..., Any]
 
 
-class Numbers(click.ParamType):
+class Numbers(click.ParamType[Any]):
     """Numbers with commas between them."""
 
     name = "numbers"
@@ -27,7 +27,7 @@ class Numbers(click.ParamType):
             self.fail(f"give {kind} with commas between them.", param, ctx)
 
 
-class Query(click.ParamType):
+class Query(click.ParamType[Any]):
     """A query as JSON, or else in the query string syntax."""
 
     name = "query"

@@ -106,8 +106,8 @@ class Reading:
                     row["name"] = names[row["label"]]
             answer: Answer = {"labels": ranking[:decided], "ranking": ranking}
             if evidence:
-                reasons = self._reasons(i, ids[: max(decided, 1)], method) if ranked else []
-                answer["phrases"] = self.evidence(i, reasons)
+                leading = ids[: max(decided, 1)]
+                answer["phrases"] = self._reasons(i, leading, method) if ranked else []
             answers.append(answer)
         return answers
 
@@ -142,7 +142,7 @@ class Reading:
             telling &= ~self.corpus.stop[stream.first[matches.start]]
         return np.diff(pointers(telling)[matches.doc_ptr]) > 0
 
-    def _reasons(self, i: int, labels: list[int], method: Method) -> Ints:
+    def _reasons(self, i: int, labels: list[int], method: Method) -> list[PhraseRow]:
         """Return the phrases of record i that speak most for the labels."""
         ids, values = self._whole.row(i)
         if method != "neighbours":
@@ -150,7 +150,7 @@ class Reading:
             if (support > 0).any():
                 values = support
         best = np.argsort(-values, kind="stable")[: _EVIDENCE + 2 * (len(labels) - 1)]
-        return ids[best[values[best] > 0]]
+        return self.evidence(i, ids[best[values[best] > 0]])
 
 
 def check_choices(method: str, min_confidence: float, top: int = 5) -> None:

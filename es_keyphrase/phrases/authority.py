@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..hashing import Table
-from ..sparse import Floats, Ints, Sparse, owners
+from ..sparse import Floats, Ints, Sparse, columns, owners
 from ..text.analyzer import Analyzer
 from ..text.corpus import Corpus
 from .matching import Matches, match, tally
@@ -69,8 +69,8 @@ class Authority:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any], settings: MiningSettings) -> "Authority":
-        keys, flags, weight = arrays["keys"], arrays["flags"], arrays["weight"]
-        if not len(keys) == len(flags) == len(weight) or not np.isfinite(weight).all():
+        keys, flags, weight = columns(arrays, keys="i8", flags="u1", weight="f4")
+        if not len(keys) == len(flags) == len(weight):
             raise ValueError("the phrases and their weights do not agree")
         return cls(settings, Table(keys), flags & 1, flags >> 1, weight)
 
@@ -124,7 +124,7 @@ def build(
         listed &= class_freq / n_classes <= settings.max_class_share
     pinned = ids_of(pins.pinned, table)
     if settings.binary:
-        weight = np.ones(len(table))
+        weight: Floats = np.ones(len(table))
         if n_classes > 1:
             weight = np.log2(n_classes / np.maximum(class_freq, 1))
         weight[pinned] = np.maximum(weight[pinned], 1)

@@ -8,12 +8,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..rows import PhraseListing
-from ..sparse import Floats, Ints, Sparse, check_rows, gather
+from ..sparse import Floats, Ints, Sparse, check_rows, columns, gather
 from .authority import Authority
 from .spelling import AFTER_HYPHEN, FLAG_BITS, IS_TERM
 from .weighting import unit_vectors
 
 _FACETS = 12
+_COLUMNS = {
+    **dict.fromkeys(
+        ["ids", "records", "completions", "class_ptr", "spelling_ptr", "spelling"], "i4"
+    ),
+    **dict.fromkeys(["facet", "forms", "stems"], "u1"),
+    "classes": "u2",
+}
 
 
 class Completions(NamedTuple):
@@ -31,6 +38,7 @@ class Listing:
         self, arrays: Mapping[str, Any], authority: Authority, classes: Sequence[str]
     ) -> None:
         self._arrays, self._authority, self._classes = arrays, authority, classes
+        columns(arrays, **_COLUMNS)
         self._ids: Ints = arrays["ids"]  # of the shown phrases, rising; the rest go by place here
         self._texts: dict[int, str] = {}
         n = len(self._ids)
@@ -38,7 +46,9 @@ class Listing:
         check_rows(arrays["class_ptr"], arrays["classes"], n, len(classes))
         check_rows(arrays["spelling_ptr"], arrays["spelling"], n, len(self._forms) << FLAG_BITS)
         check_rows(np.array([0, len(arrays["completions"])]), arrays["completions"], 1, n)
-        if not n == len(arrays["records"]) == len(arrays["facet"]):
+        if not n == len(arrays["records"]) == len(arrays["facet"]) or len(self._forms) != len(
+            self._stems
+        ):
             raise ValueError("the listing's columns differ in length")
 
     def __len__(self) -> int:

@@ -81,7 +81,7 @@ def _mine_class(stream: Stream, settings: MiningSettings) -> list[Ints]:
     needed = [max(int(np.ceil(share * n_docs - 1e-9)), 1) for share in settings.support]
     needed[1:] = [max(count, settings.min_records) for count in needed[1:]]
     doc = owners(stream.doc_ptr)
-    places = np.arange(len(doc), dtype=np.int32)[:, None]  # (n_occurrences, length)
+    places: Ints = np.arange(len(doc), dtype=np.int32)[:, None]  # (n_occurrences, length)
     keys = mix(SEED, stream.term)
     levels: list[Ints] = []
     for i in range(LONGEST):

@@ -97,7 +97,7 @@ def strings(source: Mapping[str, Any], name: str) -> list[str]:
             return []
         if type(value) is str:
             return [value]
-        if type(value) is list and all([type(item) is str for item in value]):
+        if type(value) is list and set(map(type, value)) <= {str}:
             return value
     found: list[str] = []
     _collect(source, name, found, 0)
