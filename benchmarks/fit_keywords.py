@@ -13,7 +13,7 @@ import common
 import numpy as np
 import orjson
 
-from es_keyphrase.keywords.bayes import BINS, NO_EDGE, SHIPPED, Bayes
+from es_keyphrase.keywords.bayes import BINS, NO_EDGE, SHIPPED, Bayes, Firmness
 from es_keyphrase.keywords.boundaries import Boundaries
 from es_keyphrase.keywords.features import FEATURES
 from es_keyphrase.keywords.learning import Lesson, Trial, examples, teach
@@ -28,6 +28,9 @@ LANGUAGES = {
 }
 _PARTS = 12
 _KEYWORDS = 3_000  # that each set counts for, whatever its size
+# Weights kept near plain naive Bayes, where all are equal, carry over best to other collections.
+_WEIGHT = 0.15
+_FIRMNESS = {"untaught": Firmness(30, 4_000), "taught": Firmness(30, 1_000)}
 
 
 def records(data: Path, name: str, split: str) -> list[Record]:
@@ -70,9 +73,11 @@ def _balanced(trials: list[Trial]) -> list[Trial]:
 def fit(sets: Iterable[dict[str, list[Trial]]]) -> dict[str, Bayes]:
     sets = list(sets)
     tables = {}
-    for kind in ("untaught", "taught"):
+    for kind, firmness in _FIRMNESS.items():
         trials = [trial for made in sets for trial in made[kind]]
-        tables[kind] = teach(Bayes.blank(_edges(trials)), trials)
+        start = Bayes.blank(_edges(trials))
+        start.weights[:] = [_WEIGHT] * len(FEATURES) + [-3]
+        tables[kind] = teach(start, trials, firmness)
     return tables
 
 

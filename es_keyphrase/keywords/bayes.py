@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
@@ -19,13 +19,15 @@ BINS = 16
 NO_EDGE = 1e11  # pads the edges of a feature that has fewer bins
 SHIPPED = Path(__file__).parent / "likelihoods.json"
 
-# How firmly taught tables hold on to the shipped ones, against the evidence of the examples.
-_BIN_PRIOR = 10.0  # keywords in each bin
-_WEIGHT_PRIOR = 30.0  # inverse variance of each weight
-_OVERLAP_PRIOR = 30.0
-
 _PHRASE = len(PHRASE_FEATURES)
 _BLOCK = 1024  # candidates scored at once, which stay in the processor's cache
+
+
+class Firmness(NamedTuple):
+    """How firmly tables hold on to their values against the evidence of new examples."""
+
+    bins: float = 8.0  # as many keywords in each bin
+    weights: float = 20.0  # the inverse of a weight's variance
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Bayes:
     edges: Floats  # (n_features, BINS - 1) float32: a value at an edge is in the bin above
     ratios: Floats  # (n_features, BINS) float32: log P(bin | keyword) / P(bin | other)
     weights: Floats  # (n_features + 1,) float32: the last is the constant
-    overlap: Floats  # (4,) float32: the weights of `overlap_terms`
+    calibration: Floats  # (2,) float32: a slope and a constant, from log odds to final ones
 
     @classmethod
     def blank(cls, edges: Floats) -> "Bayes":
@@ -44,7 +46,7 @@ class Bayes:
             edges,
             np.zeros((len(edges), BINS), np.float32),
             np.zeros(len(edges) + 1, np.float32),
-            np.array([1, 0, 0, 0], np.float32),
+            np.array([1, 0], np.float32),
         )
 
     @cached_property
@@ -68,7 +70,9 @@ class Bayes:
             features, self.edges, steps, base, found.start, found.end, found.first, form, by_role
         )
 
-    def adapted(self, features: Floats, keyword: Bools, stands_for: Floats) -> "Bayes":
+    def adapted(
+        self, features: Floats, keyword: Bools, stands_for: Floats, firmness: Firmness
+    ) -> "Bayes":
         """Move the tables towards some examples, the further the more there are.
 
         features: (n_features, n_examples). `stands_for`: how many candidates each example is.
@@ -81,16 +85,21 @@ class Bayes:
         # The keywords that each bin would hold, were the present ratios right.
         expected = other * np.exp(self.ratios)
         expected *= known.sum(1, keepdims=True) / (expected.sum(1, keepdims=True) + 1e-9)
-        ratios = self.ratios + np.log((known + _BIN_PRIOR) / (expected + _BIN_PRIOR))
+        ratios = self.ratios + np.log((known + firmness.bins) / (expected + firmness.bins))
         terms = np.vstack([_looked_up(ratios, bins), np.ones(len(keyword))], dtype=np.float32)
-        firmness = np.append(np.full(len(ratios), _WEIGHT_PRIOR), 1.0)
-        weights = _logistic(terms, keyword, stands_for, self.weights, firmness)
+        held = np.append(np.full(len(ratios), firmness.weights), 1.0)
+        weights = _logistic(terms, keyword, stands_for, self.weights, held)
         return replace(self, ratios=ratios.astype(np.float32), weights=weights)
 
-    def calibrated(self, terms: Floats, keyword: Bools, stands_for: Floats) -> "Bayes":
-        """Refit the last step on the `overlap_terms` of some examples."""
-        firmness = np.full(len(terms), _OVERLAP_PRIOR)
-        return replace(self, overlap=_logistic(terms, keyword, stands_for, self.overlap, firmness))
+    def calibrated(self, odds: Floats, keyword: Bools, stands_for: Floats) -> "Bayes":
+        """Fit the step from some examples' log odds to how often they are keywords."""
+        terms = np.stack([odds, np.ones_like(odds)])
+        fitted = _logistic(terms, keyword, stands_for, np.array([1.0, 0.0]), np.array([100.0, 1.0]))
+        return replace(self, calibration=fitted)
+
+    def probability(self, odds: Floats) -> Floats:
+        slope, constant = self.calibration.tolist()
+        return logistic(slope * odds.astype(np.float64) + constant)
 
     def to_arrays(self) -> dict[str, Any]:
         return {part.name: getattr(self, part.name) for part in fields(self)}
@@ -186,26 +195,3 @@ def _log_odds(
                 for c in range(len(sums)):
                     sums[c] += step * (values[c] >= edge)
     return odds
-
-
-@kernel
-def overlap_terms(start: Ints, end: Ints, owner: Ints, odds: Floats, n_words: int) -> Floats:
-    """Return (4, n_candidates): the log odds, how they stand to overlapping ones, and 1.
-
-    `ulcer` is a poor keyword when it never stands apart from a likelier `gastric ulcer`.
-    """
-    strongest = np.full(n_words, -np.inf, np.float32)
-    for i in range(len(start)):
-        for word in range(start[i], end[i]):
-            strongest[word] = max(strongest[word], odds[owner[i]])
-    terms = np.ones((4, len(odds)), np.float32)
-    for c in range(len(odds)):
-        terms[0, c], terms[1, c] = odds[c], 3
-    for i in range(len(start)):
-        rival = strongest[start[i]]
-        for word in range(start[i] + 1, end[i]):
-            rival = max(rival, strongest[word])
-        c = owner[i]
-        terms[1, c] = min(terms[1, c], rival - odds[c])
-        terms[2, c] = terms[1, c] > 0
-    return terms

@@ -2,7 +2,8 @@
 
 Keywords use fuller word lists than search does: `wordlists/LANGUAGE.toml` names the `links` that
 may stand inside a keyword, further `breaks` that no keyword holds, and `weak` words (common verbs
-and vague adjectives), which are allowed but which the model learns to distrust.
+and vague adjectives), which are allowed but which the model learns to distrust, as it does words
+with `verb_endings`.
 """
 
 import tomllib
@@ -45,6 +46,7 @@ class Spellings(NamedTuple):
     word: Ints  # a key of the folded word
     ending: Ints  # a key of its last letters, which hint at its part of speech
     letters: Ints
+    verbal: Bools
 
 
 class Words(NamedTuple):
@@ -96,6 +98,7 @@ def unlisted_links(corpus: Corpus, languages: tuple[str, ...]) -> Ints:
 @cache
 def _speller(languages: tuple[str, ...]) -> PerForm:
     listed = _listed_kinds(languages)
+    verbal = tuple(end for name in languages for end in _listed(name, "verb_endings"))
 
     def compute(corpus: Corpus, forms: slice) -> Spellings:
         words, written = corpus.lexicon.words[forms], corpus.lexicon.forms[forms]
@@ -105,7 +108,8 @@ def _speller(languages: tuple[str, ...]) -> PerForm:
         letters = np.fromiter(map(len, words), np.int32, len(words))
         kind[letters > limits.WORD_CHARACTERS] = BREAK
         endings = hash_strings([word[-_ENDING:] for word in words]) ^ 1
-        return Spellings(kind, hash_strings(words), endings, letters)
+        verb_like = np.fromiter(map(str.endswith, words, repeat(verbal)), np.bool_, len(words))
+        return Spellings(kind, hash_strings(words), endings, letters, verb_like)
 
     return PerForm(compute)
 
@@ -114,20 +118,25 @@ def _listed_kinds(languages: tuple[str, ...]) -> dict[str, int]:
     """Return the kind of each listed word, by its folded spelling."""
     kinds: dict[str, int] = {}
     for name in ("units", *languages):
-        path = Path(__file__).parent / "wordlists" / f"{name}.toml"
-        lists = tomllib.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
         stops = [word for word, role in known.roles((name,)).items() if role & known.STOP]
-        links = lists.get("links", " ".join(word for word in stops if len(word) <= _SHORT))
-        for kind, words in [
-            (WEAK, map(fold, lists.get("weak", "").split())),
-            (BREAK, [*map(fold, lists.get("breaks", "").split()), *stops]),
-            (LINK, map(fold, links.split())),
-        ]:
-            kinds.update(dict.fromkeys(words, kind))
+        links = _listed(name, "links") or [word for word in stops if len(word) <= _SHORT]
+        kinds |= dict.fromkeys(_listed(name, "weak"), WEAK)
+        kinds |= dict.fromkeys(_listed(name, "breaks") + stops, BREAK)
+        kinds |= dict.fromkeys(links, LINK)
     for word, role in known.roles(languages).items():
         if role & known.STOP:
             kinds[word] = max(kinds[word], LINK) | _SEARCH_STOP
     return kinds
+
+
+def _listed(language: str, name: str) -> list[str]:
+    return [fold(word) for word in _lists(language).get(name, "").split()]
+
+
+@cache
+def _lists(language: str) -> dict[str, str]:
+    path = Path(__file__).parent / "wordlists" / f"{language}.toml"
+    return tomllib.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
 
 
 def _part_elisions(corpus: Corpus, listed: Ints) -> Ints:

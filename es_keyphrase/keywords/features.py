@@ -41,6 +41,8 @@ PHRASE_FEATURES = (
     "word_inside",
     "word_before",
     "word_after",
+    "count_among_words",
+    "count_among_phrases",
 )
 # Each measure of a word is a feature in each of these places.
 ROLES = ("only", "first", "last")
@@ -142,6 +144,12 @@ def _features(
         origin, limit = int(doc_ptr[doc]), int(doc_ptr[doc + 1])
         length = limit - origin
         scale = 1.0 / np.sqrt(length + 50.0)
+        top_word = top_phrase = 1  # the highest counts in the record
+        for c in range(ptr[doc], ptr[doc + 1]):
+            if end[first[c]] - start[first[c]] == 1:
+                top_word = max(top_word, int(count[c]))
+            else:
+                top_phrase = max(top_phrase, int(count[c]))
         for c in range(ptr[doc], ptr[doc + 1]):
             at = int(first[c])
             left, right = int(start[at]), int(end[at])
@@ -209,4 +217,6 @@ def _features(
             out[26, c] = inside / (right - left)
             out[27, c] = before / times
             out[28, c] = after / times
+            out[29, c] = (times - 1) / (top_word + 1) if right - left == 1 else 0.0
+            out[30, c] = (times - 1) / (top_phrase + 1) if right - left > 1 else 0.0
     return out

@@ -9,7 +9,7 @@ import numpy as np
 from ..sparse import Bools, Floats, Ints, owners
 from ..text.analyzer import Analyzer
 from ..text.corpus import Corpus
-from .bayes import Bayes, shipped
+from .bayes import Bayes, Firmness, shipped
 from .boundaries import Boundaries, Words, unlisted_links
 from .candidates import Candidates, phrases, whole_keys
 from .features import all_features
@@ -47,8 +47,8 @@ def learn_keywords(
         found = single_words(corpus, stops)
         doc = doc[owners(named.doc_ptr)]
         paper = Gaussian.learn(corpus, found, doc, named.hash, settings.distance)
-        taught = len(np.unique(doc)) if paper.moments.size else 0
-        return KeywordModel(settings, boundaries, paper, taught)
+        records = len(np.unique(doc)) if paper.moments.size else 0
+        return KeywordModel(settings, boundaries, paper, records)
 
     tables = tables or shipped()
     lesson = Lesson(corpus, gold, analyzer, boundaries)
@@ -57,7 +57,7 @@ def learn_keywords(
     if not any(trial.keyword.any() for trial in trials):
         ranker = Ranker(lesson.statistics(taught[:0]), tables["untaught"])
         return KeywordModel(settings, boundaries, ranker, 0)
-    bayes = teach(tables["taught"], trials)
+    bayes = teach(tables["taught"], trials, Firmness())
     return KeywordModel(settings, boundaries, Ranker(lesson.statistics(taught), bayes), len(taught))
 
 
@@ -72,13 +72,13 @@ class Trial(NamedTuple):
     stands_for: Floats  # (n_rows,) how many candidates each example stands for
 
 
-def teach(prior: Bayes, trials: Sequence[Trial]) -> Bayes:
+def teach(prior: Bayes, trials: Sequence[Trial], firmness: Firmness) -> Bayes:
     """Fit the tables on the trials' examples, starting from `prior`."""
     keyword = np.concatenate([trial.keyword for trial in trials])
     stands_for = np.concatenate([trial.stands_for for trial in trials])
-    bayes = prior.adapted(examples(trials), keyword, stands_for)
-    terms = [Ranker(t.statistics, bayes).terms(t.words, t.found)[:, t.rows] for t in trials]
-    return bayes.calibrated(np.hstack(terms), keyword, stands_for)
+    bayes = prior.adapted(examples(trials), keyword, stands_for, firmness)
+    odds = [Ranker(t.statistics, bayes).log_odds(t.words, t.found)[t.rows] for t in trials]
+    return bayes.calibrated(np.concatenate(odds), keyword, stands_for)
 
 
 def examples(trials: Sequence[Trial]) -> Floats:
@@ -102,7 +102,7 @@ class Lesson:
 
     def statistics(self, taught: Ints, left_out: Ints | None = None) -> Statistics:
         """Count the collection, less `left_out`, and the keywords of `taught`."""
-        docs = np.arange(len(self.corpus))
+        docs: Ints = np.arange(len(self.corpus))
         docs = self._sample(docs if left_out is None else np.delete(docs, left_out), _COUNTED_WORDS)
         words, found = self._read(docs)
         tables = count_collection(words, found) | untaught_tables()

@@ -58,7 +58,7 @@ class _Matcher:
             start, last, stems, exact, phrase = (
                 column[alive] for column in (start, last, stems, exact, phrase)
             )
-            term = self._by_stems.get(stems)[:, 0]
+            term = self._by_stems.get(stems)[:, 0].astype(np.int64)
             # `IT` is a term where the text has it in capitals, not in every `it`.
             hit = np.flatnonzero((term > 0) & ((last > start) | ~corpus.stop[start]))
             # `hepatic` and `hepatitis` share a stem: the term that is spelled as the text wins.

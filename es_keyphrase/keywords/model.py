@@ -11,7 +11,6 @@ from ..errors import SettingsError
 from ..rows import KeywordRow
 from ..text.analyzer import Analyzer
 from ..text.corpus import Corpus
-from .bayes import logistic
 from .boundaries import Boundaries
 from .candidates import phrases
 from .gaussian import Gaussian, single_words
@@ -61,7 +60,7 @@ class KeywordModel:
         else:
             merit = self.ranker.log_odds(words, found)
             chosen, bounds = best(merit, found.ptr, top)
-            probability = logistic(merit[chosen].astype(np.float64))
+            probability = self.ranker.bayes.probability(merit[chosen])
         rows = keyword_rows(corpus, found, chosen, probability, spans)
         if vocabulary:
             for row, number in zip(rows, terms[chosen].tolist(), strict=True):

@@ -5,14 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from ..sparse import Floats
+from ..kernel import kernel
+from ..sparse import Floats, Ints
 from ..text.corpus import Corpus
-from .bayes import Bayes, overlap_terms
+from .bayes import Bayes
 from .boundaries import Spellings, Words
 from .candidates import Candidates
 from .features import phrase_features
 from .forms import PerForm
 from .statistics import Statistics
+
+_FRAGMENT = np.float32(0.8)  # taken from a fragment's log odds
 
 
 class Ranker:
@@ -27,17 +30,13 @@ class Ranker:
 
         self._forms = PerForm(describe)
 
-    def terms(self, words: Words, found: Candidates) -> Floats:
-        """Return the `overlap_terms` of every candidate."""
+    def log_odds(self, words: Words, found: Candidates) -> Floats:
+        """Return each candidate's log odds of being a keyword, before calibration."""
         form = words.corpus.form
         measures, by_role = self._forms(words.corpus, words.spelled)
         features = phrase_features(words, found, self.statistics, measures)
         odds = self.bayes.log_odds(features, found, form, by_role)
-        return overlap_terms(found.start, found.end, found.owner, odds, len(form))
-
-    def log_odds(self, words: Words, found: Candidates) -> Floats:
-        terms = self.terms(words, found)
-        return np.asarray((terms * self.bayes.overlap[:, None]).sum(axis=0))
+        return _demote_fragments(found.start, found.end, found.owner, odds, len(form))
 
     def to_arrays(self) -> dict[str, Any]:
         return self.statistics.to_arrays() | self.bayes.to_arrays()
@@ -45,3 +44,24 @@ class Ranker:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any]) -> "Ranker":
         return cls(Statistics.from_arrays(arrays), Bayes.from_arrays(arrays))
+
+
+@kernel
+def _demote_fragments(start: Ints, end: Ints, owner: Ints, odds: Floats, n_words: int) -> Floats:
+    """Lower a candidate that only ever stands inside a likelier one, as `quadrant pain` may."""
+    lowered = np.full(len(odds), -np.inf, np.float32)
+    # For each word, the best odds of what covers it and starts no later than the present word.
+    cover = np.full(n_words, -np.inf, np.float32)
+    left = 0
+    while left < len(start):
+        right = left + 1
+        while right < len(start) and start[right] == start[left]:
+            right += 1
+        for i in range(right - 1, left - 1, -1):
+            own = odds[owner[i]]
+            here = own - _FRAGMENT if cover[end[i] - 1] > own else own
+            lowered[owner[i]] = max(lowered[owner[i]], here)
+            for word in range(start[i], end[i]):
+                cover[word] = max(cover[word], own)
+        left = right
+    return lowered

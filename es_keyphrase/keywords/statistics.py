@@ -26,6 +26,7 @@ MEASURES = (
     "opening",  # share of those that open with it
     "letters",
     "weak",
+    "verbal",  # it ends as a verb or an adverb does
     "ends_run",  # against other words, how often no plain word follows it
     "before_pause",
     "before_link",
@@ -86,6 +87,7 @@ class Statistics:
             (opening + 0.5) / (held + 5),
             spelled.letters[forms],
             spelled.kind[forms] == WEAK,
+            spelled.verbal[forms],
             _lifts(self.words, word, ending),
             (named + 0.5) / (taught + 3),
             _lifts(self.taught_words, word, ending),
@@ -185,7 +187,7 @@ def count_keywords(words: Words, found: Candidates, gold: Gold) -> dict[str, Tab
     }
 
 
-def _by_word(spelled: Spellings, counts: Floats, kept: Bools) -> Table:
+def _by_word(spelled: Spellings, counts: Any, kept: Bools) -> Table:
     """Sum the counts of forms, (n_forms, n_columns), by word, by ending and in all."""
     used = counts[:, 0] > 0
     content = used & (spelled.kind < NUMBER)

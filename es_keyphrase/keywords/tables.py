@@ -22,7 +22,7 @@ class Table:
         self.counts = self.padded[:-1]
 
     @classmethod
-    def summed(cls, keys: Ints, values: Floats) -> "Table":
+    def summed(cls, keys: Ints, values: Any) -> "Table":
         """Add up the rows of `values`, (n, n_columns), that share a key."""
         distinct, rows = np.unique(keys, return_inverse=True)
         columns = [np.bincount(rows, column, len(distinct)) for column in values.T]
