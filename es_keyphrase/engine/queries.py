@@ -127,7 +127,7 @@ def over_norm(live: Live, query: Query, script: bool) -> Query:
         source = {"source": mapping_text("cosine.painless"), "params": {"norm": norm}}
         return {"script_score": {"query": query, "script": source}}
     factor = {"field": norm, "modifier": "reciprocal", "missing": SCALE}
-    return {"function_score": {"query": query, "field_value_factor": factor}}
+    return {"function_score": {"query": query, "functions": [{"field_value_factor": factor}]}}
 
 
 def label_filters(
