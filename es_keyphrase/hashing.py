@@ -104,7 +104,7 @@ class Table:
 
     def __init__(self, keys: Ints) -> None:
         self.keys = keys
-        bits = max(len(keys).bit_length(), 2) - 1
+        bits = max(len(keys).bit_length(), 1)
         # Keys are spread evenly, so their leading bits tell nearly where each one stands.
         self.shift = 64 - bits
         buckets = (keys >> self.shift) + (1 << (bits - 1))
@@ -118,19 +118,20 @@ class Table:
         return _find_all(wanted, self.keys, self.buckets, self.shift)
 
 
-@inline
-def find(key: Any, keys: Ints, buckets: Ints, shift: int) -> int:
-    """Look one key up in the arrays of a Table."""
-    bucket = int(key >> shift) + (len(buckets) >> 1)
-    for at in range(buckets[bucket], buckets[bucket + 1]):
-        if keys[at] == key:
-            return at
-    return -1
-
-
 @kernel
 def _find_all(wanted: Ints, keys: Ints, buckets: Ints, shift: int) -> Ints:
-    ids = np.empty(len(wanted), np.int32)
+    """Two passes with few branches, so that cache misses overlap."""
+    ids = np.full(len(wanted), -1, np.int32)
+    last = len(keys) - 1
+    if last < 0:
+        return ids
     for i in range(len(wanted)):
-        ids[i] = find(wanted[i], keys, buckets, shift)
+        ids[i] = buckets[int(wanted[i] >> shift) + (len(buckets) >> 1)]
+    for i in range(len(wanted)):
+        at, key = int(ids[i]), wanted[i]
+        at += int(keys[min(at, last)] < key)
+        at += int(keys[min(at, last)] < key)
+        while at < last and keys[at] < key:
+            at += 1
+        ids[i] = min(at, last) if keys[min(at, last)] == key else -1
     return ids

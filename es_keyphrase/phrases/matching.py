@@ -4,68 +4,75 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..hashing import SEED, Table, find, mix
+from ..hashing import Table
 from ..kernel import kernel
-from ..sparse import Floats, Ints, Sparse
+from ..sparse import Bools, Floats, Ints, Sparse
+from .occurrences import Occurrences
 from .settings import LONGEST, MiningSettings
 from .stream import Stream
 
 
 class Matches(NamedTuple):
-    """Occurrences, in the order of their first terms."""
+    """Occurrences, record by record; those of one phrase in the order of the text."""
 
     ids: Ints  # int32, into the table
-    start: Ints  # int32, the first term's place in the stream
-    mask: Ints  # uint16; bit i is set when the term at `start + i` is part of the phrase
+    start: Ints  # as in Occurrences
+    mask: Ints
     doc_ptr: Ints
 
 
 def match(stream: Stream, table: Table, grows: Ints, settings: MiningSettings) -> Matches:
     """Find the table's phrases. `grows` marks those that head a longer phrase of the table."""
-    limits = np.array([settings.windows, settings.reach])
-    ids, start, mask = _walk(
-        stream.term, stream.room, table.keys, table.buckets, table.shift, grows, limits
-    )
-    return Matches(ids, start, mask, start.searchsorted(stream.doc_ptr.astype(np.int32)))
+    levels = []
+    found = Occurrences.of_terms(stream)
+    for i in range(LONGEST):
+        ids = table.find(found.keys)
+        alive, count = _sift(ids, found.mask, grows, 1 << settings.windows[i])
+        levels.append((ids, found.start, found.mask, count))
+        if i + 1 < LONGEST:
+            found = found.extended(stream, alive, settings.reach[i + 1])
+    all_ids, starts, masks, counts = zip(*levels, strict=True)
+    return Matches(*_by_record(stream.term, all_ids, starts, masks, stream.doc_ptr, sum(counts)))
 
 
 @kernel
-def _walk(
-    term: Ints, room: Ints, keys: Ints, buckets: Ints, shift: int, grows: Ints, limits: Ints
-) -> tuple[Ints, Ints, Ints]:
-    ids = np.empty(2 * len(term) + 256, np.int32)
-    start = np.empty(len(ids), np.int32)
-    mask = np.empty(len(ids), np.uint16)
-    key_at = np.empty(LONGEST + 1, np.int64)  # by depth: the key of the phrase so far,
-    mask_at = np.zeros(LONGEST + 1, np.int64)  # its terms,
-    offset_at = np.empty(LONGEST + 1, np.int64)  # and the next offset to try
-    key_at[0] = SEED
+def _sift(ids: Ints, mask: Ints, grows: Ints, too_wide: int) -> tuple[Bools, int]:
+    """Strike out the ids that overstretch their window; tell which may still grow."""
+    alive = np.zeros(len(ids), np.bool_)
     count = 0
-    for first in range(len(term)):
-        depth = offset_at[0] = 0
-        while depth >= 0:
-            offset = offset_at[depth]
-            if offset > room[first] or offset >= (limits[1, depth] if depth else 1):
-                depth -= 1
-                continue
-            offset_at[depth] = offset + 1
-            key = mix(key_at[depth], term[first + offset])
-            found = find(key, keys, buckets, shift)
-            if found < 0:
-                continue
-            if offset < limits[0, depth]:
-                if count == len(ids):
-                    ids = np.concatenate((ids, ids))
-                    start = np.concatenate((start, start))
-                    mask = np.concatenate((mask, mask))
-                ids[count], start[count], mask[count] = found, first, mask_at[depth] | 1 << offset
-                count += 1
-            if depth + 1 < LONGEST and grows[found]:
-                key_at[depth + 1] = key
-                mask_at[depth + 1] = mask_at[depth] | 1 << offset
-                offset_at[depth + 1] = offset + 1
-                depth += 1
-    return ids[:count], start[:count], mask[:count]
+    for i in range(len(ids) if len(grows) else 0):
+        alive[i] = (ids[i] >= 0) & (grows[max(ids[i], 0)] != 0)
+        if mask[i] >= too_wide:
+            ids[i] = -1
+        count += int(ids[i] >= 0)
+    return alive, count
+
+
+@kernel
+def _by_record(
+    term: Ints,
+    level_ids: tuple[Ints, ...],
+    level_starts: tuple[Ints, ...],
+    level_masks: tuple[Ints, ...],
+    doc_ptr: Ints,
+    total: int,
+) -> tuple[Ints, Ints, Ints, Ints]:
+    ids, start = np.empty(total + 1, np.int32), np.empty(total + 1, np.int32)
+    mask = np.empty(total + 1, np.uint16)
+    ptr = np.zeros(len(doc_ptr), np.int64)
+    cursors = np.zeros(LONGEST, np.int64)
+    count = 0
+    for doc in range(len(doc_ptr) - 1):
+        for level in range(LONGEST):
+            own_ids, starts, masks = level_ids[level], level_starts[level], level_masks[level]
+            i = cursors[level]
+            while i < len(starts) and starts[i] < doc_ptr[doc + 1]:
+                ids[count], start[count], mask[count] = own_ids[i], starts[i], masks[i]
+                count += int(own_ids[i] >= 0)
+                i += 1
+            cursors[level] = i
+        ptr[doc + 1] = count
+    return ids[:total], start[:total], mask[:total], ptr
 
 
 def tally(ids: Ints, amounts: Floats, doc_ptr: Ints) -> Sparse:

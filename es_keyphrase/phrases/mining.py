@@ -10,7 +10,8 @@ from .. import limits
 from ..errors import SettingsError
 from ..hashing import SEED, Interner, Table, mix
 from ..kernel import kernel
-from ..sparse import Bools, Ints, Sparse, owners, pointers
+from ..sparse import Ints, Sparse, owners, pointers
+from .occurrences import Occurrences
 from .settings import LONGEST, MiningSettings
 from .stream import Stream
 
@@ -81,32 +82,32 @@ def _mine_class(stream: Stream, settings: MiningSettings) -> list[Ints]:
     needed = [max(int(np.ceil(share * n_docs - 1e-9)), 1) for share in settings.support]
     needed[1:] = [max(count, settings.min_records) for count in needed[1:]]
     doc = owners(stream.doc_ptr)
-    places: Ints = np.arange(len(doc), dtype=np.int32)[:, None]  # (n_occurrences, length)
-    keys = mix(SEED, stream.term)
+    found = Occurrences.of_terms(stream)
     levels: list[Ints] = []
     for i in range(LONGEST):
-        ids, fresh = Interner(len(keys) // 2).add(keys)
-        records = _count_records(ids, places, doc, settings.windows[i], len(fresh))
+        ids, fresh = Interner(len(found.keys) // 2).add(found.keys)
+        too_wide = 1 << settings.windows[i]
+        records = _count_records(ids, found.start, found.mask, doc, too_wide, len(fresh))
         frequent = records >= needed[i]
-        found = np.flatnonzero(frequent)
-        terms = stream.term[places[fresh[found]]]
-        if i > 1 and len(found):
+        chosen = np.flatnonzero(frequent)
+        terms = found.terms(stream, fresh[chosen], i + 1)
+        valid = (terms[:, :-1] != terms[:, -1:]).all(axis=1)
+        if i > 1 and len(chosen):
             shorter = Table(np.sort(levels[-1][:, 0]))
             # Leaving out the last term gives the head, from which the candidate was grown.
             for left_out in range(i if settings.all_subsequences else 1):
-                rest = phrase_keys(np.delete(terms, left_out, axis=1))
-                frequent[found[shorter.find(rest) < 0]] = False
-        levels.append(_keys_and_heads(terms[frequent[found]]))
+                valid &= shorter.find(phrase_keys(np.delete(terms, left_out, axis=1))) >= 0
+        frequent[chosen] = valid
+        levels.append(_keys_and_heads(terms[valid]))
         if i + 1 == LONGEST:
             break
         if i == 0:  # a word in too few records for any longer phrase need not be tried
             frequent &= records >= min(needed[1:])
-            usable = frequent[ids]
-        alive, reach = frequent[ids], settings.reach[i + 1]
-        most = _count_extensions(places, alive, stream.room, reach)
-        if most > _CANDIDATE_PLACES:
+            usable = frequent.take(ids)
+        alive, reach = frequent.take(ids), settings.reach[i + 1]
+        if found.count_extensions(stream, alive, reach) > _CANDIDATE_PLACES:
             _refuse(settings)
-        places, keys = _extend(places, keys, alive, stream.term, stream.room, usable, reach, most)
+        found = found.extended(stream, alive, reach, usable)
     return levels
 
 
@@ -119,54 +120,12 @@ def _refuse(settings: MiningSettings) -> NoReturn:
 
 
 @kernel
-def _count_records(ids: Ints, places: Ints, doc: Ints, window: int, n_ids: int) -> Ints:
-    """Count the records in which each candidate fits its window. Occurrences come in order."""
-    counts = np.zeros(n_ids, np.int32)
-    seen_in = np.full(n_ids, -1, np.int32)
+def _count_records(ids: Ints, start: Ints, mask: Ints, doc: Ints, too_wide: int, n: int) -> Ints:
+    """Count the records in which each candidate fits its window."""
+    counts = np.zeros(n, np.int32)
+    seen_in = np.full(n, -1, np.int32)
     for i in range(len(ids)):
-        here = doc[places[i, 0]]
-        if seen_in[ids[i]] != here and places[i, -1] - places[i, 0] < window:
-            seen_in[ids[i]] = here
+        if seen_in[ids[i]] != doc[start[i]] and mask[i] < too_wide:
+            seen_in[ids[i]] = doc[start[i]]
             counts[ids[i]] += 1
     return counts
-
-
-@kernel
-def _count_extensions(places: Ints, alive: Bools, room: Ints, reach: int) -> int:
-    total = 0
-    for i in range(len(alive)):
-        if alive[i]:
-            first = int(places[i, 0])
-            total += max(first + min(reach - 1, int(room[first])) - int(places[i, -1]), 0)
-    return total
-
-
-@kernel
-def _extend(
-    places: Ints,
-    keys: Ints,
-    alive: Bools,
-    term: Ints,
-    room: Ints,
-    usable: Bools,
-    reach: int,
-    most: int,
-) -> tuple[Ints, Ints]:
-    """Add to each living occurrence each usable, new term that follows it within reach."""
-    length = places.shape[1]
-    longer = np.empty((most, length + 1), np.int32)
-    longer_keys = np.empty(most, np.int64)
-    count = 0
-    for i in range(len(keys)):
-        if not alive[i]:
-            continue
-        first = int(places[i, 0])
-        for at in range(places[i, -1] + 1, first + min(reach - 1, int(room[first])) + 1):
-            distinct = usable[at]
-            for j in range(length):
-                distinct &= term[places[i, j]] != term[at]
-                longer[count, j] = places[i, j]
-            longer[count, length] = at
-            longer_keys[count] = mix(keys[i], term[at])
-            count += int(distinct)
-    return longer[:count], longer_keys[:count]

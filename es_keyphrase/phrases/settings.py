@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from .. import limits
@@ -55,12 +56,12 @@ class MiningSettings:
             binary=True,
         )
 
-    @property
+    @cached_property
     def windows(self) -> tuple[int, ...]:
         """The window of each length, from one word on."""
         return (1, *self.window)
 
-    @property
+    @cached_property
     def reach(self) -> tuple[int, ...]:
         """How far each length may stretch, by itself or as the head of a longer phrase."""
         windows = self.windows
