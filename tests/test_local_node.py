@@ -13,7 +13,7 @@ import pytest
 from harness.command import run
 
 import es_keyphrase
-from es_keyphrase.engine import local_files
+from es_keyphrase.engine import local_files, local_install
 from es_keyphrase.engine.local import STATE_FORMAT, Home, running_url
 
 
@@ -149,6 +149,20 @@ def test_a_missing_extra_is_named(home, monkeypatch):
     monkeypatch.setitem(sys.modules, "rattler", None)
     with pytest.raises(es_keyphrase.SettingsError, match=r"\[local\]"):
         es_keyphrase.local_start()
+
+
+def test_a_failed_download_is_one_error_and_is_not_taken_for_an_install(
+    home, tmp_path, monkeypatch
+):
+    async def offline(*args, **options):
+        raise RuntimeError("no route\nto the channel")
+
+    monkeypatch.setattr(local_install, "_cache", lambda spare: tmp_path)
+    monkeypatch.setattr("rattler.solve", offline)
+    for _ in range(2):
+        with pytest.raises(es_keyphrase.ClusterError, match=r"no route to the channel.*--url"):
+            es_keyphrase.local_start()
+    assert not es_keyphrase.local_status()["running"]
 
 
 def test_a_folder_moves_whole_between_file_systems(tmp_path, monkeypatch):
