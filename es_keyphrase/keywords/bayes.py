@@ -19,6 +19,7 @@ BINS = 16
 NO_EDGE = 1e11  # pads the edges of a feature that has fewer bins
 SHIPPED = Path(__file__).parent / "likelihoods.json"
 
+_ZERO = np.float32(0)
 _PHRASE = len(PHRASE_FEATURES)
 _BLOCK = 1024  # candidates scored at once, which stay in the processor's cache
 
@@ -193,5 +194,5 @@ def _log_odds(
                 if edge >= NO_EDGE / 2:
                     break
                 for c in range(len(sums)):
-                    sums[c] += step * (values[c] >= edge)
+                    sums[c] += step if values[c] >= edge else _ZERO
     return odds

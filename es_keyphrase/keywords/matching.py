@@ -70,7 +70,11 @@ class _Matcher:
             stems, exact = mix(stems[alive], paused[last]), mix(exact[alive], spelled[last])
             phrase = np.where(words.kind[last] == LINK, phrase, mix(phrase, corpus.hash[last]))
         start, end, key, term = map(np.concatenate, zip(*matches, strict=True))
-        order = np.argsort(start, kind="stable")
+        # A synonym inside a longer wording of the same term is not another occurrence.
+        order = np.lexsort((-end, start, term))
+        reach = (term * (len(spelled) + 1) + end)[order]
+        order = order[reach > np.maximum.accumulate(np.append(-1, reach))[:-1]]
+        order = order[np.lexsort((end[order], start[order]))]
         return start[order], end[order], key[order], term[order]
 
 

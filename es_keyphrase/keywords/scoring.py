@@ -29,8 +29,12 @@ def score_keywords(
     Precision is over the cut, however few keywords were found, and gold keywords that the text
     lacks count as missed. Records with no gold keyword are left out of the means.
     """
-    pairs = zip(_stemmed(found, analyzer), _stemmed(gold, analyzer), strict=True)
-    judged = [(ranked, set(wanted)) for ranked, wanted in pairs if wanted]
+    pairs = zip(stem_keys(found, analyzer), stem_keys(gold, analyzer), strict=True)
+    judged = [
+        (list(dict.fromkeys(filter(None, ranked))), set(filter(None, wanted)))
+        for ranked, wanted in pairs
+        if any(wanted)
+    ]
     records = max(len(judged), 1)
     scores: list[KeywordScore] = []
     for top in cuts:
@@ -46,8 +50,9 @@ def score_keywords(
     return scores
 
 
-def _stemmed(lists: Sequence[Sequence[str]], analyzer: Analyzer) -> list[list[tuple[int, ...]]]:
+def stem_keys(lists: Sequence[Sequence[str]], analyzer: Analyzer) -> list[list[tuple[int, ...]]]:
+    """Return each keyword as the keys of its stems."""
     corpus = analyzer.analyze_texts(text for texts in lists for text in texts)
     stems = corpus.hash.tolist()
     keys = (tuple(stems[a:b]) for a, b in pairwise(corpus.doc_ptr.tolist()))
-    return [list(dict.fromkeys(filter(None, islice(keys, len(texts))))) for texts in lists]
+    return [list(islice(keys, len(texts))) for texts in lists]

@@ -1,0 +1,127 @@
+"""Keyword accuracy and speed beside YAKE.
+
+    python benchmarks/keywords.py --data DIR
+
+Accuracy is F1 at 10 on each set's test split. "Untaught" uses tables fitted on the other sets
+alone. Speed is that of whole commands, start-up included.
+"""
+
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import common
+import orjson
+
+YAKE_LANGUAGES = {"english": "en", "french": "fr"}
+FEW = 10  # records with keywords, for the column that has only a handful
+
+
+def yake_keywords(rows: Iterator[common.Row], language: str) -> Iterator[list[str]]:
+    import yake
+
+    extractor = yake.KeywordExtractor(lan=YAKE_LANGUAGES[language], n=3, top=10)
+    for row in rows:
+        text = f"{row['title']}. {row['text']}" if row.get("title") else row["text"]
+        yield [keyword for keyword, _ in extractor.extract_keywords(text)]
+
+
+def accuracy(data: Path) -> None:
+    # Imported here, so that the timed YAKE command does not pay for them.
+    import fit_keywords
+
+    from es_keyphrase.classify.metrics import calibration_error
+    from es_keyphrase.keywords import KeywordSettings, learn_keywords
+    from es_keyphrase.keywords.scoring import score_keywords, stem_keys
+    from es_keyphrase.text.analyzer import Analyzer
+
+    train = {name: fit_keywords.records(data, name, "train") for name in fit_keywords.LANGUAGES}
+    situations = {name: fit_keywords.situations(name, records) for name, records in train.items()}
+    default, paper = KeywordSettings(), KeywordSettings().paper()
+    f1, details = [], []
+    for name, languages in fit_keywords.LANGUAGES.items():
+        analyzer = Analyzer(languages)
+        test = fit_keywords.records(data, name, "test")
+        known, new = analyzer.analyze(train[name]), analyzer.analyze(test)
+        gold, wanted = ([record.keywords for record in part] for part in (train[name], test))
+        others = fit_keywords.fit(made for other, made in situations.items() if other != name)
+        few = [keywords if doc < FEW else () for doc, keywords in enumerate(gold)]
+        models = [
+            learn_keywords(known, gold, paper, analyzer),
+            learn_keywords(known, [], default, analyzer, tables=others),
+            learn_keywords(known, few, default, analyzer, tables=others),
+            learn_keywords(known, gold, default, analyzer),
+        ]
+        answers = [model.extract(new, analyzer, 10, spans=False) for model in models]
+        found = [[[row["text"] for row in rows] for rows in answer] for answer in answers]
+        peer = list(yake_keywords(iter(common.load(data, name, "test")), languages[0]))
+        scores = [score_keywords(lists, wanted, analyzer) for lists in (peer, *found)]
+        f1.append([name, *(100 * ten["f1"] for _, ten in scores)])
+        pairs = zip(stem_keys(found[-1], analyzer), stem_keys(wanted, analyzer), strict=True)
+        right = [key in own for keys, own in pairs for key in keys]
+        error = calibration_error([row["score"] for rows in answers[-1] for row in rows], right)
+        taught = [100 * at[part] for at in scores[-1] for part in ("precision", "recall", "f1")]
+        details.append([name, *taught, f"{error:.3f}"])
+    f1.append(["mean", *(sum(column) / len(f1) for column in list(zip(*f1, strict=True))[1:])])
+    header = ["set", "YAKE", "paper preset", "untaught", f"{FEW} records taught", "taught"]
+    common.table(header, f1, "F1 at 10, percent")
+    print(f"Untaught, the mean is {f1[-1][3] / f1[-1][1]:.2f} times YAKE's.\n")
+    header = ["set", "P@5", "R@5", "F1@5", "P@10", "R@10", "F1@10", "calibration error"]
+    common.table(header, details, "Taught")
+
+
+def speed(data: Path, size: int, yake_size: int, folder: Path) -> None:
+    abstracts = [
+        row for part in ("train", "dev", "test") for row in common.load(data, "inspec", part)
+    ]
+    rows = list(common.grow(abstracts, size))
+    model = folder / "inspec.model"
+    common.run([*common.CLI, "train", common.split_path(data, "inspec", "train"), "-o", model])
+
+    def ours(part: Sequence[common.Row], repeat: int = 3) -> common.Timing:
+        path = common.write_jsonl(folder / "records.jsonl", part)
+        command = [*common.CLI, "annotate", model, path, "--only", "keywords", "--json"]
+        return common.run(command, repeat=repeat)
+
+    ours(abstracts, 1)  # The first large run on a machine compiles the kernels.
+    fifth, whole = ours(rows[: size // 5]), ours(rows)
+    part = rows[:: max(size // yake_size, 1)]
+    peer = common.run([sys.executable, __file__, "yake", common.write_jsonl(folder / "y", part)])
+    runs = [("ours", size // 5, fifth), ("ours", size, whole), ("YAKE", len(part), peer)]
+    common.table(
+        ["command", "abstracts", "seconds", "abstracts a second", "peak MB"],
+        [[name, n, took.seconds, n / took.seconds, took.megabytes] for name, n, took in runs],
+        "Whole commands",
+    )
+    print(f"{size / whole.seconds / (len(part) / peer.seconds):.0f} times YAKE's rate.\n")
+
+    papers = "\n\n".join(row["text"] for row in common.load(data, "semeval2010", "train"))
+    lengths = [(mb, ours([{"text": papers[: mb * 1_000_000]}])) for mb in (1, 3, 5)]
+    common.table(
+        ["million characters", "seconds", "peak MB"],
+        [[mb, took.seconds, took.megabytes] for mb, took in lengths],
+        "One long record",
+    )
+
+
+def main() -> None:
+    if sys.argv[1:2] == ["yake"]:
+        for keywords in yake_keywords(common.read_jsonl(Path(sys.argv[2])), "english"):
+            sys.stdout.buffer.write(orjson.dumps(keywords) + b"\n")
+        return
+    parser = common.parser(__doc__)
+    parser.add_argument("--only", choices=["accuracy", "speed"])
+    parser.add_argument("--size", type=int, default=50_000, help="abstracts to time")
+    parser.add_argument("--yake-size", type=int, help="time YAKE on an even sample of this many")
+    options = parser.parse_args()
+    print(common.hardware(), end="\n\n")
+    if options.only != "speed":
+        accuracy(options.data)
+    if options.only != "accuracy":
+        with tempfile.TemporaryDirectory() as folder:
+            speed(options.data, options.size, options.yake_size or options.size, Path(folder))
+
+
+if __name__ == "__main__":
+    main()
