@@ -1,5 +1,6 @@
 """Connecting, and the one path that every request takes."""
 
+import base64
 import copy
 import os
 from collections.abc import Mapping, Sequence
@@ -241,7 +242,9 @@ def connect(
         if not (options["api_key"].isascii() and options["api_key"].isprintable()):
             raise SettingsError("The API key holds stray characters. Give its encoded form.")
     if user:
-        options["basic_auth"] = (user, password)
+        # Given the pair, the client would accept ASCII alone.
+        pair = f"{user}:{password}".encode(errors="surrogateescape")
+        options["basic_auth"] = base64.b64encode(pair).decode()
     if ca_cert:
         if not Path(ca_cert).exists():
             raise SettingsError(f"There is no certificate file {ca_cert}. Check --ca-cert.")

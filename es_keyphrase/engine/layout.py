@@ -109,13 +109,14 @@ def feature_names(version: str, ids: Ints) -> list[str]:
     """Name phrases' features. Names hold no dot, and differ from one model to the next."""
     spelled = np.full((len(ids), 7), ord(" "), np.uint8)
     spelled[:, :6] = _name_bytes(version, ids)
-    return spelled[spelled != 0].tobytes().decode().split()
+    text: bytes = spelled[spelled != 0].tobytes()
+    return text.decode().split()
 
 
 def stored_values(values: Floats) -> Ints:
     """Scale weights to whole numbers of 9 significant bits, which `rank_features` keeps exactly."""
     fraction, exponent = np.frexp(values * SCALE)
-    rounded = np.rint(np.ldexp(np.rint(fraction * 512), exponent - 9))
+    rounded: Floats = np.rint(np.ldexp(np.rint(fraction * 512), exponent - 9))
     return np.clip(rounded, 0, 9_984).astype(np.int32)
 
 

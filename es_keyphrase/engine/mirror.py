@@ -158,7 +158,8 @@ class Mirror(Sync):
         """Get each record's copy, or else the free place for it, as a reply with `found` false."""
         layout = self.state.layout
         wanted = [layout.field("hash"), layout.field("origin")]
-        docs, starts = [], []
+        docs: list[dict[str, Any]] = []
+        starts = []
         for hit in hits:
             place = {**address(hit), "_index": self.state.target, "_source": wanted}
             starts.append(len(docs))

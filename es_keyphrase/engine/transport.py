@@ -31,7 +31,7 @@ def dumps(value: Any) -> bytes:
         return json.dumps(value, default=_FOR_OTHER_TYPES, separators=(",", ":")).encode()
 
 
-def loads(data: bytes) -> Any:
+def loads(data: bytes | str) -> Any:
     """Read JSON. One record with a lone surrogate must not make its whole page unreadable."""
     try:
         return orjson.loads(data)
@@ -76,7 +76,7 @@ class _PlainTransport:
     ) -> TransportApiResponse:
         plain = HttpHeaders(headers)
         for name in ("accept", "content-type"):
-            if "vnd.elasticsearch+" in plain.get(name, ""):
+            if "vnd.elasticsearch+" in (plain.get(name) or ""):
                 plain[name] = NDJSON if "x-ndjson" in plain[name] else JSON
         reply = self._inner.perform_request(method, target, headers=plain, **rest)
         reply.meta.headers["x-elastic-product"] = "Elasticsearch"

@@ -114,8 +114,8 @@ def _add_fields(enricher: Enricher, actions: list[dict[str, Any]]) -> None:
     name = enricher.state.object_name
     sources, needs = [], []
     for action in actions:
-        if action.get("_id") is None:
-            action["_id"] = uuid.uuid4().hex
+        id = action.get("_id")
+        action["_id"] = uuid.uuid4().hex if id is None else str(id)
         source = action
         if "_source" in action:
             given = action["_source"]
@@ -126,7 +126,7 @@ def _add_fields(enricher: Enricher, actions: list[dict[str, Any]]) -> None:
             if not is_ours(source.get(name)):
                 raise InputError(f"It has a field named {name!r}, where our fields go. Rename it.")
             # As the cluster will return it: dates and the like become text on the way.
-            needs.append(enricher.need(str(action["_id"]), loads(dumps(source)), None))
+            needs.append(enricher.need(action["_id"], loads(dumps(source)), None))
         except InputError as error:
             raise type(error)(f"Record {action['_id']!r}: {error}") from None
         sources.append(source)
