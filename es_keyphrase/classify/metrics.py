@@ -3,10 +3,11 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import NotRequired, TypedDict
+from typing import NotRequired
 
 import numpy as np
 from numpy.typing import ArrayLike
+from typing_extensions import TypedDict
 
 TOP_K = (1, 3, 5)
 NEAREST = (5, 10)
@@ -53,7 +54,7 @@ class NeighbourRow(TypedDict):
     records: list[int]
 
 
-class Scores(TypedDict):
+class Scores(TypedDict, total=False):
     accuracy: float
     micro_f1: float
     macro_f1: float

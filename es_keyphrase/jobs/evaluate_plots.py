@@ -1,5 +1,6 @@
 """The report's plots, as inline SVG. Every figure plotted is a share from 0 to 1."""
 
+import math
 from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
@@ -22,7 +23,7 @@ def curve(points: Sequence[Point], x_title: str, y_title: str, diagonal: bool = 
     def place(point: Point) -> tuple[float, float]:
         return round(_LEFT + point.x * (_RIGHT - _LEFT), 1), _height((point.y - low) / (1 - low))
 
-    parts = [_frame(x_title, y_title, low)]
+    parts = [_frame(x_title, y_title, low, 1.0)]
     parts += [
         _text(_LEFT + (_RIGHT - _LEFT) * i / 5, _BOTTOM + 18, f"{i / 5:.0%}") for i in range(6)
     ]
@@ -42,9 +43,10 @@ def curve(points: Sequence[Point], x_title: str, y_title: str, diagonal: bool = 
 def histogram(counts: Sequence[int], x_title: str) -> str:
     """Draw the share of records with each value 0, 1, 2 and so on."""
     total, step = sum(counts) or 1, (_RIGHT - _LEFT) / len(counts)
-    parts = [_frame(x_title, "Share of records", 0.0)]
+    high = math.ceil(10 * max(1, *counts) / total) / 10
+    parts = [_frame(x_title, "Share of records", 0.0, high)]
     for value, count in enumerate(counts):
-        left, top = _LEFT + value * step, _height(count / total)
+        left, top = _LEFT + value * step, _height(count / total / high)
         parts.append(
             f'<rect class="mark" x="{left + 0.15 * step:.1f}" y="{top}" width="{0.7 * step:.1f}" '
             f'height="{_BOTTOM - top:.1f}"><title>{count:,} records</title></rect>'
@@ -65,12 +67,12 @@ def _height(share: float) -> float:
     return round(_BOTTOM - share * (_BOTTOM - _TOP), 1)
 
 
-def _frame(x_title: str, y_title: str, low: float) -> str:
+def _frame(x_title: str, y_title: str, low: float, high: float) -> str:
     parts = []
     for i in range(6):
         y = _height(i / 5)
         parts.append(f'<path class="grid" d="M{_LEFT} {y}H{_RIGHT}"/>')
-        parts.append(_text(_LEFT - 6, y + 4, f"{low + (1 - low) * i / 5:.0%}", 'class="end"'))
+        parts.append(_text(_LEFT - 6, y + 4, f"{low + (high - low) * i / 5:.0%}", 'class="end"'))
     parts.append(_text((_LEFT + _RIGHT) / 2, _HEIGHT - 8, x_title))
     parts.append(_text(-(_TOP + _BOTTOM) / 2, 13, y_title, 'transform="rotate(-90)"'))
     return "".join(parts)

@@ -19,17 +19,18 @@ body { font: 15px/1.5 system-ui, sans-serif; color: var(--ink); background: var(
 h1 { font-size: 1.6rem; margin: 0; } h2 { font-size: 1.15rem; margin: 2.2rem 0 0; }
 h1, p, td { overflow-wrap: anywhere; } p { color: var(--soft); margin: .3rem 0 .8rem; }
 .parts { display: flex; flex-wrap: wrap; gap: 1rem 2.5rem; align-items: start; }
-.table { overflow: auto; max-height: 44rem; max-width: 100%; }
+.table { overflow-x: auto; max-width: 100%; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: .25rem .7rem; border-bottom: 1px solid var(--rule); text-align: left; }
-th { position: sticky; top: 0; background: var(--paper); } td { min-width: 4.5rem; }
+td { min-width: 4.5rem; }
 .number { text-align: right; white-space: nowrap; min-width: 0; }
-.plot { width: 27.5rem; max-width: 100%; } .bar { width: 6rem; margin-left: .6rem; }
+.plot { width: 27.5rem; max-width: 100%; } .bar { width: 6rem; }
 text { font-size: 13px; fill: var(--soft); text-anchor: middle; } .end { text-anchor: end; }
 .mark { fill: var(--mark); } .track { fill: var(--rule); } .grid { stroke: var(--rule); }
 .line { fill: none; stroke: var(--mark); stroke-width: 2; }
 .ideal { stroke: var(--soft); stroke-dasharray: 4 4; }
-@media print { .table { max-height: none; } }
+@media (max-width: 30rem) { table { font-size: 13px; } th, td { padding: .25rem .3rem; }
+  .bar { display: none; } }
 """
 
 
@@ -47,8 +48,8 @@ class Section(NamedTuple):
 
 def introduction(result: Evaluation) -> list[str]:
     """Say what was measured, and what a reader must know before trusting the figures."""
-    how = f"{result['folds']}-fold cross-validation" if "folds" in result else "a test file"
-    lines = [f"{result['records']:,} records, by {how}."]
+    how = f"in {result['folds']}-fold cross-validation" if "folds" in result else "of a test file"
+    lines = [f"{result['records']:,} records {how}."]
     if "accuracy" in result:
         lines[0] += f" {result['labelled']:,} have labels; the method is {result['method']}."
     if "sampled_from" in result:
@@ -90,16 +91,16 @@ def _percent(share: float) -> str:
 
 
 def _scores(result: Evaluation) -> Section:
-    def column(scores: Scores | Evaluation) -> list[str]:
+    def column(scores: Scores) -> list[str]:
         shares = scores["accuracy"], scores["micro_f1"], scores["macro_f1"], scores["precision"]
         return [*map(_percent, (*shares, scores["recall"], *scores["top_k"].values()))]
 
     figures = ["accuracy", "micro-F1", "macro-F1", "precision", "recall"]
-    columns = {"figure": figures + [f"right in the best {k}" for k in result["top_k"]]}
+    columns = {"figure": figures + [f"top-{k}" for k in result["top_k"]]}
     columns["es-keyphrase"] = column(result)
     if "more_like_this" in result:
         columns["more_like_this"] = column(result["more_like_this"])
-    note = "Accuracy counts the records whose labels are exactly right."
+    note = "Accuracy: all of a record's labels are right. Top-k: one of the best k is."
     return Section("Labels", note, list(columns), list(zip(*columns.values(), strict=True)))
 
 
@@ -217,13 +218,12 @@ def html_report(result: Evaluation) -> str:
 def _html_section(section: Section) -> str:
     def row(tag: str, cells: Sequence[str], last: str = "") -> str:
         written = [escape(cell) for cell in cells]
-        written[-1] += last
         kinds = [""] * section.names + [' class="number"'] * (len(cells) - section.names)
         pairs = zip(kinds, written, strict=True)
-        return f"<tr>{''.join(f'<{tag}{kind}>{cell}</{tag}>' for kind, cell in pairs)}</tr>"
+        return f"<tr>{''.join(f'<{tag}{kind}>{cell}</{tag}>' for kind, cell in pairs)}{last}</tr>"
 
     body = "".join(
-        row("td", cells, bar(section.bars[n]) if section.bars else "")
+        row("td", cells, f"<td>{bar(section.bars[n])}</td>" if section.bars else "")
         for n, cells in enumerate(section.rows)
     )
     return (

@@ -5,8 +5,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import cast
 
-from typing_extensions import TypedDict
-
 from ..classify.metrics import (
     CalibrationRow,
     ClassRow,
@@ -28,7 +26,7 @@ _PEER_SHARE = 0.3
 _TOO_FEW = "There are too few labelled records to learn labels from: two classes are needed."
 
 
-class Evaluation(TypedDict, total=False):
+class Evaluation(Scores, total=False):
     """Shares run from 0 to 1. A figure that could not be measured is left out."""
 
     subject: str
@@ -39,12 +37,6 @@ class Evaluation(TypedDict, total=False):
 
     labelled: int
     method: Method
-    accuracy: float
-    micro_f1: float
-    macro_f1: float
-    precision: float
-    recall: float
-    top_k: dict[str, float]
     calibration_error: float
     unseen_labels: list[str]
     classes: list[ClassRow]
