@@ -67,7 +67,7 @@ def _lengths(train: list[Record]) -> Iterator[list[Record]]:
 
 def _balanced(trials: list[Trial]) -> list[Trial]:
     weight = _KEYWORDS / sum(trial.keyword.sum() for trial in trials)
-    return [trial._replace(stands_for=trial.stands_for * weight) for trial in trials]
+    return [trial._replace(weight=weight) for trial in trials]
 
 
 def fit(sets: Iterable[dict[str, list[Trial]]]) -> dict[str, Bayes]:
@@ -83,8 +83,8 @@ def fit(sets: Iterable[dict[str, list[Trial]]]) -> dict[str, Bayes]:
 
 def _edges(trials: list[Trial]) -> np.ndarray:
     """Cut each feature at the quantiles of the keywords' values."""
-    keyword = np.concatenate([trial.keyword for trial in trials])
-    weight = np.concatenate([trial.stands_for for trial in trials])[keyword]
+    keyword = np.concatenate([trial.keyword[trial.rows] for trial in trials])
+    weight = np.concatenate([trial.weight / trial.chance for trial in trials])[keyword]
     edges = np.full((len(FEATURES), BINS - 1), NO_EDGE, np.float32)
     for row, values in zip(edges, examples(trials)[:, keyword], strict=True):
         known = ~np.isnan(values)

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from es_keyphrase import kernel
 from es_keyphrase.errors import SettingsError
+from es_keyphrase.hashing import hash_strings
 from es_keyphrase.keywords import KeywordModel, KeywordSettings, learn_keywords
 from es_keyphrase.keywords.bayes import SHIPPED
 from es_keyphrase.keywords.features import FEATURES
@@ -186,6 +187,21 @@ def test_untaught_the_subject_beats_what_every_record_says():
     assert found.index("general ward") > 0
 
 
+def test_a_large_collection_is_counted_on_an_even_sample(monkeypatch):
+    monkeypatch.setattr(sys.modules[learn_keywords.__module__], "_COUNTED_WORDS", 600)
+    statistics = learned(["mild asthma"] * 1_000 + ["hip fracture"] * 1_000).ranker.statistics
+    assert statistics.records == 300
+    assert statistics.stems.counts[:, 0].tolist() == [150] * 4
+
+
+def test_what_one_record_alone_holds_is_not_stored():
+    shared = ["mild asthma", "mild asthma", "mild asthma"]
+    plain, named = learned(shared), learned([*shared[:2], "mild asthma. Zbigniew Kowalski"])
+    for table in ("stems_keys", "phrases_keys"):
+        assert plain.to_arrays()[table].tolist() == named.to_arrays()[table].tolist()
+    assert not np.isin(hash_strings(["zbigniew", "kowalski"]), named.to_arrays()["words_keys"]).any()
+
+
 def test_teaching_finds_what_the_shipped_tables_miss_and_is_calibrated():
     collection, gold = made_up(400, 1)
     untaught, taught = learned(collection), learned(collection, gold)
@@ -297,7 +313,8 @@ def test_a_five_megabyte_record_is_handled(unit):
 def test_a_short_text_loads_no_compiler():
     script = (
         "import sys\n"
-        "from es_keyphrase.keywords import KeywordSettings, learn_keywords\n"
+        "from es_keyphrase.hashing import hash_strings
+from es_keyphrase.keywords import KeywordSettings, learn_keywords\n"
         "from es_keyphrase.text.analyzer import Analyzer\n"
         "analyzer = Analyzer()\n"
         "corpus = analyzer.analyze_texts(['He came with chest pain and shortness of breath.'])\n"

@@ -96,6 +96,7 @@ class Bayes:
         """Fit the step from some examples' log odds to how often they are keywords."""
         terms = np.stack([odds, np.ones_like(odds)])
         fitted = _logistic(terms, keyword, stands_for, np.array([1.0, 0.0]), np.array([100.0, 1.0]))
+        fitted[0] = max(fitted[0], 0.1)  # so that scores always fall down the list
         return replace(self, calibration=fitted)
 
     def probability(self, odds: Floats) -> Floats:

@@ -14,6 +14,7 @@ from .boundaries import Boundaries, Words, unlisted_links
 from .candidates import Candidates, phrases, whole_keys
 from .features import all_features
 from .gaussian import Gaussian, single_words
+from .listing import best
 from .model import KeywordModel
 from .ranker import Ranker
 from .settings import KeywordSettings
@@ -25,6 +26,7 @@ _TAUGHT_WORDS = 3_000_000
 _LEAST_RECORDS = 200  # in a sample, however long they are
 _OTHERS = 15  # examples of other candidates for each example of a keyword
 _MOST_OTHERS = 200_000
+_CALIBRATED = 15  # keywords of each record: scores must be right for those that people see
 
 
 def learn_keywords(
@@ -67,18 +69,23 @@ class Trial(NamedTuple):
     statistics: Statistics
     words: Words
     found: Candidates
+    keyword: Bools  # (n_candidates,)
     rows: Ints  # the candidates that serve as examples
-    keyword: Bools  # (n_rows,)
-    stands_for: Floats  # (n_rows,) how many candidates each example stands for
+    chance: Floats  # (n_rows,) the probability with which each was drawn
+    weight: float = 1.0
 
 
 def teach(prior: Bayes, trials: Sequence[Trial], firmness: Firmness) -> Bayes:
     """Fit the tables on the trials' examples, starting from `prior`."""
-    keyword = np.concatenate([trial.keyword for trial in trials])
-    stands_for = np.concatenate([trial.stands_for for trial in trials])
+    keyword = np.concatenate([trial.keyword[trial.rows] for trial in trials])
+    stands_for = np.concatenate([trial.weight / trial.chance for trial in trials])
     bayes = prior.adapted(examples(trials), keyword, stands_for, firmness)
-    odds = [Ranker(t.statistics, bayes).log_odds(t.words, t.found)[t.rows] for t in trials]
-    return bayes.calibrated(np.concatenate(odds), keyword, stands_for)
+    shown = []
+    for trial in trials:
+        odds = Ranker(trial.statistics, bayes).log_odds(trial.words, trial.found)
+        rows, _ = best(odds, trial.found.ptr, _CALIBRATED)
+        shown.append((odds[rows], trial.keyword[rows], np.full(len(rows), trial.weight)))
+    return bayes.calibrated(*map(np.concatenate, zip(*shown, strict=True)))
 
 
 def examples(trials: Sequence[Trial]) -> Floats:
@@ -131,7 +138,7 @@ class Lesson:
         chance = np.minimum(found.count, 50) / max(np.minimum(found.count, 50).sum(), 1) * wanted
         chance = np.where(keyword, 1, np.minimum(chance, 1))
         rows = np.flatnonzero(np.random.default_rng(0).random(len(chance)) < chance)
-        return Trial(statistics, words, found, rows, keyword[rows], 1 / chance[rows])
+        return Trial(statistics, words, found, keyword, rows, chance[rows])
 
     def _folds(self, docs: Ints) -> Ints:
         """Deal records into folds, copies of a text into the same one."""
