@@ -2,6 +2,7 @@
 
 Loading Numba costs more than interpreting a short text, so a kernel is interpreted until its
 input is large or the process has spent about as long interpreting as the loading would take.
+Compiling costs ten times more again, so a kernel that is not yet in Numba's cache waits longer.
 
 A kernel must give the same result both ways. Take `int(array[i])` before arithmetic that could
 overflow a narrow type; products of `np.int64` values wrap around alike in both.
@@ -11,6 +12,7 @@ import functools
 import threading
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -21,6 +23,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _LARGE = 50_000  # elements in a kernel's first argument
 _PATIENCE = 0.25  # seconds of interpreting
+_UNCACHED = 12  # times as much of either
 
 _lock = threading.Lock()
 _unregistered: list[Callable[..., Any]] = []
@@ -33,6 +36,12 @@ def warm() -> None:
     _interpreted = float("inf")
 
 
+def hurry() -> None:
+    """Use from now on the kernels that are compiled already."""
+    global _interpreted
+    _interpreted = max(_interpreted, _PATIENCE)
+
+
 def inline(function: F) -> F:
     """Mark a plain function that kernels call."""
     _unregistered.append(function)
@@ -42,36 +51,43 @@ def inline(function: F) -> F:
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Mark a loop over arrays. Its first argument is an array whose size tells its cost."""
     compiled: Callable[P, R] | None = None
+    worthwhile = 1  # the need from which the compiled function is used
 
     @functools.wraps(function)
     def run(*args: P.args, **kwargs: P.kwargs) -> R:
         global _interpreted
-        nonlocal compiled
-        if _interpreted < _PATIENCE and getattr(args[0], "size", 0) < _LARGE:
-            started = time.perf_counter()
-            with np.errstate(over="ignore"):
-                result = function(*args, **kwargs)
-            _interpreted += time.perf_counter() - started
-            return result
-        if compiled is None:
+        nonlocal compiled, worthwhile
+        need = max(_interpreted / _PATIENCE, getattr(args[0], "size", 0) / _LARGE)
+        if need >= 1 and compiled is None:
             with _lock:
-                compiled = compiled or _compile(function)
-        return compiled(*args, **kwargs)
+                if compiled is None:
+                    dispatcher, cached = _dispatcher(function)
+                    worthwhile, compiled = 1 if cached else _UNCACHED, dispatcher
+        if compiled is not None and need >= worthwhile:
+            worthwhile = 1
+            return compiled(*args, **kwargs)
+        started = time.thread_time()
+        with np.errstate(over="ignore"):
+            result = function(*args, **kwargs)
+        _interpreted += time.thread_time() - started
+        return result
 
     return run
 
 
-def _compile(function: Callable[P, R]) -> Callable[P, R]:
+def _dispatcher(function: Callable[P, R]) -> tuple[Callable[P, R], bool]:
+    """Return what compiles the function when first called, and whether that has been cached."""
     import numba
     from numba.extending import register_jitable
 
-    warm()
+    hurry()
     while _unregistered:
         register_jitable(forceinline=True, error_model="numpy")(_unregistered.pop())
     jit = functools.partial(numba.njit, function, nogil=True, error_model="numpy")
-    compiled: Callable[P, R]
     try:
-        compiled = jit(cache=True)
+        dispatcher = jit(cache=True)
     except RuntimeError:  # Numba found no folder that this user can write its cache to.
-        compiled = jit()
-    return compiled
+        return jit(), False
+    module = function.__module__.rpartition(".")[2]
+    indices = Path(dispatcher.stats.cache_path).glob(f"{module}.{function.__name__}-*.nbi")
+    return dispatcher, any(indices)

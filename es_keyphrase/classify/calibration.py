@@ -14,18 +14,19 @@ from ..sparse import Bools, Floats
 # Each signal's starting coefficient, which also serves when there is too little to validate on,
 # and its floor. Floors keep the order of margins and of votes, and keep votes counting.
 _SIGNALS = {
-    "margin": (4.0, 0.5),
-    "behind": (1.0, 0.0),
+    "margin": (4.0, 0.2),
+    "behind": (0.0, 0.0),
     "vote": (3.0, 0.3),
     "root": (2.0, 0.0),
     "relative": (1.0, 0.0),
     "constant": (0.0, -np.inf),
 }
+_CLOSE = 0.5  # a gap to the best margin counts less and less from about here
 _PRIOR = 0.1  # the precision that draws each coefficient to where it started
 
 
 def _names(method: Method, multi: bool) -> list[str]:
-    margins = [] if method == "neighbours" else ["margin", "behind"][: 1 + multi]
+    margins = [] if method == "neighbours" else ["margin", "behind"]
     votes = [] if method == "weights" else ["vote", "root", "relative"][: 2 + multi]
     return margins + votes + ["constant"] * multi
 
@@ -33,7 +34,7 @@ def _names(method: Method, multi: bool) -> list[str]:
 def _signals(names: list[str], margins: Floats, votes: Floats) -> list[Floats]:
     make = {
         "margin": lambda: margins,
-        "behind": lambda: margins - margins.max(axis=1, keepdims=True),
+        "behind": lambda: -np.log1p((margins.max(axis=1, keepdims=True) - margins) / _CLOSE),
         "vote": lambda: votes,
         "root": lambda: np.sqrt(votes),
         "relative": lambda: votes / np.maximum(votes.max(axis=1, keepdims=True), 1e-9),

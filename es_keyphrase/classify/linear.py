@@ -76,11 +76,12 @@ def learn_linear(
 ) -> Linear:
     subwords, vectors = NONE, authority.whole(found.counts)
     if not authority.settings.binary:
-        subwords, runs = learn_subwords(corpus, found)
+        subwords, runs = learn_subwords(corpus, found, known)
         if len(subwords.table):
             vectors = _beside(vectors, runs, len(authority.table))
         del runs
-    weights, bias = svm.train(vectors, len(authority.table) + len(subwords.table), known, multi)
+    n_features = len(authority.table) + len(subwords.table)
+    weights, bias = svm.train(vectors, n_features, len(authority.table), known, multi)
     scale = float(np.abs(weights.values).max(initial=1e-9)) / _LEVELS
     levels = np.rint(weights.values / scale).astype(np.int16)
     ptr, labels = weights.ptr.astype(np.int32), weights.ids.astype(np.uint16)

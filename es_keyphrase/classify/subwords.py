@@ -8,11 +8,12 @@ from ..hashing import SEED, Interner, Table, code_points, mix
 from ..kernel import kernel
 from ..phrases.authority import Found
 from ..phrases.matching import tally
-from ..phrases.weighting import idf, unit_vectors
+from ..phrases.weighting import Labelled, idf_and_q, unit_vectors
 from ..sparse import Floats, Ints, Sparse, pointers
 from ..text.corpus import Corpus
 
 _RUN = 4
+_TERMS = 100  # read from the start of each record
 _LETTERS = 24  # read from each word
 
 
@@ -28,27 +29,31 @@ class Subwords(NamedTuple):
 NONE = Subwords(Table(np.empty(0, np.int64)), np.empty(0, np.float32))
 
 
-def learn_subwords(corpus: Corpus, found: Found) -> tuple[Subwords, Sparse]:
+def learn_subwords(corpus: Corpus, found: Found, known: Labelled) -> tuple[Subwords, Sparse]:
     """Return the runs that two records or more hold, and the records' vectors over them."""
     words, keys, ptr = _runs(corpus, found)
     distinct = keys[Interner(len(keys) // 4).add(keys)[1]]
     table = Table(np.sort(distinct))
     counts = _counts(words, ptr, table.find(keys))
-    df = np.bincount(counts.ids, minlength=len(table))
-    kept = df >= 2
-    weight = (idf(df, len(corpus)) * kept).astype(np.float32)
+    idf, q = idf_and_q(counts, len(table), known)
+    kept = np.bincount(counts.ids, minlength=len(table)) >= 2
+    weight = (idf * np.sqrt(q) * kept).astype(np.float32)
     vectors = unit_vectors(counts, weight)
     renumbered = pointers(kept)[:-1].astype(np.int32).take(vectors.ids)
     return Subwords(Table(table.keys[kept]), weight[kept]), vectors._replace(ids=renumbered)
 
 
 def _runs(corpus: Corpus, found: Found) -> tuple[Sparse, Ints, Ints]:
-    """Return each record's distinct words, and the keys of each such word's runs."""
-    forms = corpus.form.take(found.stream.first)
+    """Return each record's distinct first words, and the keys of each such word's runs."""
+    doc_ptr = found.stream.doc_ptr
+    lengths = np.minimum(doc_ptr[1:] - doc_ptr[:-1], _TERMS)
+    ptr = pointers(lengths)
+    terms = np.arange(ptr[-1]) + (doc_ptr[:-1] - ptr[:-1]).repeat(lengths)
+    forms = corpus.form.take(found.stream.first.take(terms))
     ids, fresh = Interner(min(len(forms), 50_000)).add(mix(SEED, forms))
     words = corpus.lexicon.words
     text = "".join([f"<{words[form][:_LETTERS]}>" for form in forms[fresh].tolist()])
-    return tally(ids, found.prominence, found.stream.doc_ptr), *_keys(code_points(text), len(fresh))
+    return tally(ids, found.prominence.take(terms), ptr), *_keys(code_points(text), len(fresh))
 
 
 @kernel

@@ -13,7 +13,8 @@ from ..phrases.weighting import Labelled
 from ..sparse import Floats, Ints, Sparse
 
 _BLOCK = 32
-_EPOCHS = 5
+_EPOCHS = (3, 6)  # the fewest and the most
+_VISITS = 30_000  # of records, aimed at
 _COST = 1.0
 _BIAS = 0.1  # the square of the constant feature
 _BAYES_SHARE = 0.03
@@ -22,17 +23,20 @@ _WEIGHTS = 3_000_000  # kept in a model, over all classes
 _CLASS_WEIGHTS = (1_000, 60_000)  # the fewest and the most that one class keeps
 
 
-def train(vectors: Sparse, n_features: int, known: Labelled, multi: bool) -> tuple[Sparse, Floats]:
+def train(
+    vectors: Sparse, n_features: int, n_phrases: int, known: Labelled, multi: bool
+) -> tuple[Sparse, Floats]:
     """Return the pruned weights, (n_features, n_classes), and the biases, (n_classes,).
 
-    With one label a record, a little of multinomial naive Bayes is added to the weights. With
-    several, each class instead stretches the features whose naive Bayes ratio speaks for it.
+    With one label a record, a little of multinomial naive Bayes is added to the weights of
+    the first `n_phrases` features. With several, each class instead stretches the features whose naive Bayes ratio speaks for it.
     """
     members = known.members
     sizes = np.maximum(np.diff(members.ptr), 1).astype(np.float32)
     docs = np.flatnonzero(np.diff(known.labels.ptr))
     random = np.random.default_rng(0)
-    order = np.concatenate([random.permutation(docs) for _ in range(_EPOCHS)])
+    epochs = np.clip(round(_VISITS / max(len(docs), 1)), *_EPOCHS)
+    order = np.concatenate([random.permutation(docs) for _ in range(epochs)])
     positive_cost = _COST * np.sqrt(sizes.mean() / sizes)
     keep = int(np.clip(_WEIGHTS // known.n_classes, *_CLASS_WEIGHTS))
     df = _frequencies(vectors.ids, vectors.ptr, docs, n_features)
@@ -53,7 +57,15 @@ def train(vectors: Sparse, n_features: int, known: Labelled, multi: bool) -> tup
         bias = _descend(*vectors[::-1], order, signs, cost, stretch, weights)
         if not multi:
             balance = sizes.mean() / sizes[block]
-            _add_bayes(vectors.ids, vectors.values, vectors.ptr, own.ptr, own.ids, balance, weights)
+            _add_bayes(
+                vectors.ids,
+                vectors.values,
+                vectors.ptr,
+                own.ptr,
+                own.ids,
+                balance,
+                weights[:n_phrases],
+            )
         floors = np.zeros(len(block), np.float32)
         if n_features > keep:
             importance = np.abs(weights[sample, : len(block)].T) * reach[sample]
@@ -91,6 +103,8 @@ def _class_totals(
     count = 0
     for doc in docs:
         for i in range(ptr[doc], ptr[doc + 1]):
+            if ids[i] >= len(totals):
+                break
             if totals[ids[i]] == 0:
                 touched[count] = ids[i]
                 count += 1
@@ -158,25 +172,26 @@ def _descend(
     alpha = np.zeros(signs.shape, np.float32)
     bias = np.zeros(lanes, np.float32)
     step = np.zeros(lanes, np.float32)
-    norm = np.ones(lanes, np.float32)
+    norms = np.zeros(signs.shape if stretched else (0, lanes), np.float32)
     for doc in order:
-        step[:] = bias
+        for lane in range(lanes):
+            step[lane] = bias[lane]
         for i in range(ptr[doc], ptr[doc + 1]):
             value, row = values[i], weights[ids[i]]
             for lane in range(lanes):
                 step[lane] += value * row[lane]
-        if stretched:
-            norm[:] = 0
+        if stretched and norms[doc, 0] == 0:
             for i in range(ptr[doc], ptr[doc + 1]):
                 value, row = values[i] * values[i], stretch[ids[i]]
                 for lane in range(lanes):
-                    norm[lane] += value * row[lane]
+                    norms[doc, lane] += value * row[lane]
         moved = False
         for lane in range(lanes):
             sign, old = float(signs[doc, lane]), float(alpha[doc, lane])
             slack = 0.5 / (float(positive_cost[lane]) if sign > 0 else _COST)
             slope = sign * float(step[lane]) - 1 + slack * old
-            new = max(old - slope / (float(norm[lane]) + _BIAS + slack), 0.0)
+            norm = float(norms[doc, lane]) if stretched else 1.0
+            new = max(old - slope / (norm + _BIAS + slack), 0.0)
             alpha[doc, lane], step[lane] = new, (new - old) * sign
             bias[lane] += _BIAS * (new - old) * sign
             moved |= new != old

@@ -17,7 +17,7 @@ from .neighbours import NEIGHBOURS, nearest, vote
 
 FOLDS = 5
 FEWEST = 10  # held-out records, below which scores keep their default calibration
-_ENOUGH = 1_500  # held-out records
+_ENOUGH = 1_500  # labels on held-out records
 _MOST_CELLS = 3_000_000  # held-out records times classes
 
 
@@ -39,12 +39,14 @@ class Validated(NamedTuple):
 def held_out(fold: Ints, known: Labelled) -> list[Ints]:
     """Return the labelled records of as many folds as it takes to have enough of them."""
     chosen: list[Ints] = []
-    labelled = np.diff(known.labels.ptr)[: len(fold)] > 0
+    counts = np.diff(known.labels.ptr)[: len(fold)]
+    labelled, total = counts > 0, 0
     most = max(_MOST_CELLS // known.n_classes, _ENOUGH)
     for number in range(FOLDS):
         docs = np.flatnonzero(labelled & (fold == number))
-        if sum(map(len, chosen)) < _ENOUGH and 0 < len(docs) < labelled.sum():
+        if total < _ENOUGH and 0 < len(docs) < labelled.sum():
             chosen.append(docs[:: 1 + len(docs) // most])
+            total += int(counts[chosen[-1]].sum())
     return chosen
 
 

@@ -14,7 +14,7 @@ from ..classify.folds import assign_folds
 from ..classify.linear import learn_linear
 from ..classify.validation import FEWEST, FOLDS, Validated, held_out, try_fold, validate
 from ..errors import InputError, LimitError
-from ..kernel import warm
+from ..kernel import hurry
 from ..keywords import learn_keywords
 from ..phrases.authority import build, curated
 from ..phrases.spelling import listing_arrays, min_shared
@@ -46,7 +46,7 @@ def learn(
     """Learn a model. `weights` tells how many records each one of a sample stands for."""
     progress("Learning", 0, None)
     if sum(record.size for record in records) > _WORTH_COMPILING:
-        warm()
+        hurry()
     lesson = _Lesson(records, settings, weights)
     with ThreadPoolExecutor(2) as pool:
         try:

@@ -19,7 +19,7 @@ from .weighting import Labelled, idf_and_q, prominence, unit_vectors
 
 STORED_PHRASES = 64
 QUERY_PHRASES = 24
-_LENGTH_DISCOUNT = 0.5
+_LENGTH_DISCOUNT = 0.6
 
 
 class Found(NamedTuple):
@@ -143,7 +143,6 @@ def _find(
     corpus: Corpus, stream: Stream, table: Table, grows: Ints, settings: MiningSettings
 ) -> Found:
     matches = match(stream, table, grows, settings)
-    lengths = stream.doc_ptr[1:] - stream.doc_ptr[:-1]
-    amounts = prominence(stream.first - corpus.doc_ptr[:-1].repeat(lengths))
+    amounts = prominence(corpus, stream)
     counts = tally(matches.ids, amounts.take(matches.start), matches.doc_ptr)
     return Found(stream, matches, amounts, counts)

@@ -16,7 +16,7 @@ _LISTS = ("blocked", "pinned", "stop_words")
 class MiningSettings:
     """Thresholds for mining; the first paper's symbols are in the comments."""
 
-    support: tuple[float, ...] = (0.0, 0.003, 0.01, 0.01)  # P0 to P3
+    support: tuple[float, ...] = (0.0, 0.005, 0.01, 0.01)  # P0 to P3
     window: tuple[int, ...] = (3, 4, 5)  # W1 to W3, in words
     max_class_share: float = 1.0  # Pt
     shortest: int = 1  # words in the shortest phrase of the Authority list
@@ -28,7 +28,7 @@ class MiningSettings:
         if len(self.support) != LONGEST or not all(0 <= share <= 1 for share in self.support):
             raise SettingsError(
                 f"--support is {_listed(self.support)}. Give four fractions from 0 to 1, such as "
-                "0,0.003,0.01,0.01."
+                "0,0.005,0.01,0.01."
             )
         if len(self.window) != LONGEST - 1 or not all(
             isinstance(width, int) and length <= width <= limits.WINDOW

@@ -5,11 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel import kernel
+from ..kernel import inline, kernel
 from ..sparse import Floats, Ints, Sparse
+from ..text.corpus import Corpus
+from .stream import Stream
 
-_LEAD_WORDS = 12
-_LEAD_BOOST = 3.0
+_LEAD_BOOST = 3
+_LEAD_WORDS = 20  # after which half of that boost is left
+_TITLE_BOOST = 3
+_TITLE_WORDS = 40
 
 
 class Labelled(NamedTuple):
@@ -31,13 +35,29 @@ class Labelled(NamedTuple):
         return self.labels.transposed(self.n_classes)
 
 
-def prominence(position: Ints) -> Floats:
-    """Return what one occurrence counts for, given how many words precede it in its record."""
-    return np.where(position < _LEAD_WORDS, np.float32(_LEAD_BOOST), np.float32(1))
+def prominence(corpus: Corpus, stream: Stream) -> Floats:
+    """Return what one occurrence of each term counts for: more near the start, and in a title.
+
+    A title is a short first field that other text follows.
+    """
+    return _prominence(stream.first, stream.doc_ptr, corpus.segment_ptr, corpus.doc_segments)
 
 
-def idf(df: Floats | Ints, n_docs: float) -> Floats:
-    return 1 + np.log((n_docs + 1) / (df + 1))
+@kernel
+def _prominence(word: Ints, doc_ptr: Ints, segment_ptr: Ints, doc_segments: Ints) -> Floats:
+    amounts = np.empty(len(word), np.float32)
+    for doc in range(len(doc_ptr) - 1):
+        if doc_ptr[doc] == doc_ptr[doc + 1]:
+            continue
+        start = int(segment_ptr[doc_segments[doc]])
+        title = int(segment_ptr[doc_segments[doc] + 1]) - start
+        if title > _TITLE_WORDS or start + title == segment_ptr[doc_segments[doc + 1]]:
+            title = 0
+        for at in range(doc_ptr[doc], doc_ptr[doc + 1]):
+            position = int(word[at]) - start
+            lead = _LEAD_BOOST * _LEAD_WORDS / (_LEAD_WORDS + position)
+            amounts[at] = 1 + lead + (_TITLE_BOOST if position < title else 0)
+    return amounts
 
 
 def idf_and_q(counts: Sparse, n_features: int, known: Labelled) -> tuple[Floats, Floats]:
@@ -56,7 +76,7 @@ def idf_and_q(counts: Sparse, n_features: int, known: Labelled) -> tuple[Floats,
         members.ptr,
         members.ids,
     )
-    return idf(df, float(known.weights.sum())), q
+    return 1 + np.log((known.weights.sum() + 1) / (df + 1)), q
 
 
 @kernel
@@ -122,30 +142,48 @@ def _unit_vectors(
     new_ptr = np.zeros(len(ptr), np.int64)
     kept = np.empty(len(ids), np.int32)
     values = np.empty(len(ids), np.float32)
+    heap = np.empty(most, np.float32)
     end = 0
     for doc in range(len(ptr) - 1):
         start = end
         for i in range(ptr[doc], ptr[doc + 1]):
             value = float(weight[ids[i]])
-            if value > 0:
-                if not binary and counts[i] != 1:
-                    value *= 1 + math.log(float(counts[i]))
-                kept[end], values[end] = ids[i], value
-                end += 1
+            kept[end] = ids[i]
+            values[end] = value if binary else value * (1 + math.log(float(counts[i])))
+            end += int(value > 0)
         if 0 < most < end - start:
-            least = np.partition(values[start:end], end - start - most)[end - start - most]
-            ties = most - int((values[start:end] > least).sum())
+            least = _least_of_best(values, start, end, heap)
+            ties = 0
+            for i in range(most):
+                ties += int(heap[i] == least)
             full, end = end, start
             for i in range(start, full):
-                if values[i] == least:
-                    ties -= 1
-                if values[i] > least or (values[i] == least and ties >= 0):
-                    kept[end], values[end] = kept[i], values[i]
-                    end += 1
+                ties -= int(values[i] == least)
+                kept[end], values[end] = kept[i], values[i]
+                end += int(values[i] > least or (values[i] == least and ties >= 0))
         squares = 0.0
         for i in range(start, end):
-            squares += float(values[i]) ** 2
-        if end > start:
-            values[start:end] *= np.float32(1 / math.sqrt(squares))
+            squares += float(values[i]) * float(values[i])
+        scale = 1 / math.sqrt(squares) if end > start else 0.0
+        for i in range(start, end):
+            values[i] = float(values[i]) * scale
         new_ptr[doc + 1] = end
     return new_ptr, kept[:end], values[:end]
+
+
+@inline
+def _least_of_best(values: Floats, start: int, end: int, heap: Floats) -> float:
+    """Fill a min-heap with the largest of a run of positive values, and return its root."""
+    for at in range(len(heap)):
+        heap[at] = 0
+    for i in range(start, end):
+        if values[i] > heap[0]:
+            at, child = 0, 1
+            while child < len(heap):
+                child += int(child + 1 < len(heap) and heap[child + 1] < heap[child])
+                if heap[child] >= values[i]:
+                    break
+                heap[at] = heap[child]
+                at, child = child, 2 * child + 1
+            heap[at] = values[i]
+    return float(heap[0])

@@ -3,21 +3,17 @@
 import re
 import unicodedata
 import zlib
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import Stemmer
 
 from .. import limits
 from ..hashing import Interner, hash_strings
 from ..sparse import Ints
 from . import languages
-from .folding import fold, without_accents
+from .folding import fold
+from .stemming import Stem, stemmer
 
-# In these languages an accent is often left off; in the others it makes another letter.
-_LOOSE_ACCENTS = {"catalan", "dutch", "french", "italian", "portuguese", "romanian", "spanish"}
-_GREEK_ENDING = re.compile("(?<=.)(ουσ|οσ|ου|οι|ων|εσ|ησ|ασ|ο|α|η)$")
 # Greek words end in a vowel, ς or a few patterns with ν; most abbreviations do not.
 _CLIPPED = re.compile("[βγδζθκλμξπρτφχψ]$|[^ωαυηι]ν$|^[b-df-hj-np-tv-xz]{2,}$")
 
@@ -50,10 +46,10 @@ class Lexicon:
         self.stem_hash = Column(np.int64)
         self._forms, self._stems = Interner(), Interner()
         self._roles = languages.roles(names)
-        self._stemmers: dict[str, Callable[[str], str]] = {}
+        self._stemmers: dict[str, Stem] = {}
         for name in names:
             for script in languages.scripts(name):
-                self._stemmers.setdefault(script, _stemmer(name))
+                self._stemmers.setdefault(script, stemmer(name))
         self._latin = self._stemmers.get("LATIN", str)
 
     def number(self, keys: Ints, text: str, start: Ints, end: Ints) -> Ints:
@@ -65,7 +61,7 @@ class Lexicon:
         return ids
 
     def _learn(self, forms: list[str]) -> None:
-        words = list(map(fold, forms))
+        words = [it.lower() if it.isascii() and it.isalnum() else fold(it) for it in forms]
         stems = list(map(self._stem, words))
         hashes = hash_strings(stems)
         ids, fresh = self._stems.add(hashes)
@@ -93,17 +89,3 @@ class Lexicon:
         if not role and (greek or len(word) < 5) and _CLIPPED.search(word):
             role = languages.MAY_END
         return role | languages.GREEK if greek else role
-
-
-def _stemmer(language: str) -> Callable[[str], str]:
-    stem: Callable[[str], str] = Stemmer.Stemmer(language, 0).stemWord
-    if language == "greek":
-        # Snowball leaves nothing of ιού, ους or ίδιο; those lose a plain ending instead.
-        return lambda word: (
-            found if len(word) > 2 and len(found := stem(word)) > 1 else _GREEK_ENDING.sub("", word)
-        )
-    if language in ("english", "porter"):
-        return lambda word: stem(word if word.isascii() else without_accents(word))
-    if language in _LOOSE_ACCENTS:
-        return lambda word: without_accents(stem(word))
-    return stem
