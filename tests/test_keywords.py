@@ -199,7 +199,9 @@ def test_what_one_record_alone_holds_is_not_stored():
     plain, named = learned(shared), learned([*shared[:2], "mild asthma. Zbigniew Kowalski"])
     for table in ("stems_keys", "phrases_keys"):
         assert plain.to_arrays()[table].tolist() == named.to_arrays()[table].tolist()
-    assert not np.isin(hash_strings(["zbigniew", "kowalski"]), named.to_arrays()["words_keys"]).any()
+    assert not np.isin(
+        hash_strings(["zbigniew", "kowalski"]), named.to_arrays()["words_keys"]
+    ).any()
 
 
 def test_teaching_finds_what_the_shipped_tables_miss_and_is_calibrated():
@@ -313,8 +315,7 @@ def test_a_five_megabyte_record_is_handled(unit):
 def test_a_short_text_loads_no_compiler():
     script = (
         "import sys\n"
-        "from es_keyphrase.hashing import hash_strings
-from es_keyphrase.keywords import KeywordSettings, learn_keywords\n"
+        "from es_keyphrase.keywords import KeywordSettings, learn_keywords\n"
         "from es_keyphrase.text.analyzer import Analyzer\n"
         "analyzer = Analyzer()\n"
         "corpus = analyzer.analyze_texts(['He came with chest pain and shortness of breath.'])\n"
