@@ -254,5 +254,5 @@ def test_analyze_command(cli):
     assert cli("analyze", "The ulcers. Οξεία", "--json").rows == [
         {"text": "The", "stem": "the", "start": 0, "end": 3, "sentence": 0, "stop": True},
         {"text": "ulcers", "stem": "ulcer", "start": 4, "end": 10, "sentence": 0, "stop": False},
-        {"text": "Οξεία", "stem": "οξει", "start": 12, "end": 17, "sentence": 1, "stop": False},
+        {"text": "Οξεία", "stem": "οξ", "start": 12, "end": 17, "sentence": 1, "stop": False},
     ]

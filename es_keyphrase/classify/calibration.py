@@ -4,50 +4,61 @@ With one label a record, the probabilities are a softmax over the classes; with 
 class has its own. The blend of `auto` is nothing more than a fit to both margins and votes.
 """
 
-from dataclasses import dataclass
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ..rows import Method
 from ..sparse import Bools, Floats
+from .logistic import fit, link
 
-# Each signal's starting coefficient, which also serves when there is too little to validate on,
-# and its floor. Floors keep the order of margins and of votes, and keep votes counting.
-_SIGNALS = {
-    "margin": (4.0, 0.2),
-    "behind": (0.0, 0.0),
-    "vote": (3.0, 0.3),
-    "root": (2.0, 0.0),
-    "relative": (1.0, 0.0),
-    "constant": (0.0, -np.inf),
-}
 _CLOSE = 0.5  # a gap to the best margin counts less and less from about here
-_PRIOR = 0.1  # the precision that draws each coefficient to where it started
 
 
-def _names(method: Method, multi: bool) -> list[str]:
-    margins = [] if method == "neighbours" else ["margin", "behind"]
-    votes = [] if method == "weights" else ["vote", "root", "relative"][: 2 + multi]
-    return margins + votes + ["constant"] * multi
+class _Signal(NamedTuple):
+    """`start` also serves when there is too little to validate on.
+
+    Floors keep the order of margins and of votes, and keep votes counting.
+    """
+
+    of: Callable[[Floats], Floats]
+    start: float
+    floor: float
 
 
-def _signals(names: list[str], margins: Floats, votes: Floats) -> list[Floats]:
-    make = {
-        "margin": lambda: margins,
-        "behind": lambda: -np.log1p((margins.max(axis=1, keepdims=True) - margins) / _CLOSE),
-        "vote": lambda: votes,
-        "root": lambda: np.sqrt(votes),
-        "relative": lambda: votes / np.maximum(votes.max(axis=1, keepdims=True), 1e-9),
-        "constant": lambda: np.ones_like(margins),
-    }
-    return [make[name]() for name in names]  # type: ignore[no-untyped-call]
+def _best(values: Floats) -> Floats:
+    best: Floats = values.max(axis=1, keepdims=True)
+    return best
 
 
-def _link(logits: Floats, multi: bool) -> Floats:
-    if multi:
-        return 0.5 + 0.5 * np.tanh(logits / 2)
-    powers: Floats = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return powers / powers.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+# The last of each list is for records with several labels only.
+_OF_MARGINS = [
+    _Signal(lambda margins: margins, 4, 0.2),
+    _Signal(lambda margins: -np.log1p((_best(margins) - margins) / _CLOSE), 0, 0),
+    _Signal(lambda margins: np.minimum(margins, 0), 0, 0),
+]
+_OF_VOTES = [
+    _Signal(lambda votes: votes, 3, 0.3),
+    _Signal(np.sqrt, 2, 0),
+    _Signal(lambda votes: votes / np.maximum(_best(votes), 1e-9), 1, 0),
+]
+
+
+def _signals(method: Method, multi: bool) -> list[tuple[_Signal, bool]]:
+    """Return a method's signals, each with whether it is made of votes."""
+    margins = [(it, False) for it in _OF_MARGINS[: 2 + multi] if method != "neighbours"]
+    votes = [(it, True) for it in _OF_VOTES[: 2 + multi] if method != "weights"]
+    constant = _Signal(np.ones_like, -4 if votes else 0, -math.inf), False
+    return margins + votes + [constant] * multi
+
+
+def _odds(p: Floats) -> Floats:
+    """Log-odds, bounded so that near-certain answers do not rule a fit."""
+    p = np.clip(p, 1e-4, 1 - 1e-4)
+    return np.log(p / (1 - p))
 
 
 @dataclass(frozen=True)
@@ -55,27 +66,49 @@ class Calibration:
     method: Method
     multi: bool
     coefficients: tuple[float, ...]
-    threshold: float  # labels after the best are given from this probability on
+    # A softmax is too sure of easy records and too shy of hard ones, so the best label's
+    # log-odds get a slope and an offset of their own.
+    correction: tuple[float, ...] = (1.0, 0.0)
+    threshold: float = 0.5  # with several labels, those after the best need this probability
 
     def __post_init__(self) -> None:
-        if len(self.coefficients) != len(_names(self.method, self.multi)):
+        numbers = (*self.coefficients, *self.correction, self.threshold)
+        expected = len(_signals(self.method, self.multi)) + 3
+        if len(numbers) != expected or not all(map(math.isfinite, numbers)):
             raise ValueError("the calibration does not fit its method")
 
     @classmethod
     def default(cls, method: Method, multi: bool) -> "Calibration":
-        start = {name: value for name, (value, _) in _SIGNALS.items()}
-        start["constant"] = 0.0 if method == "weights" else -4.0
-        return cls(method, multi, tuple(start[name] for name in _names(method, multi)), 0.5)
+        return cls(method, multi, tuple(signal.start for signal, _ in _signals(method, multi)))
+
+    def signals(self, margins: Floats, votes: Floats) -> list[Floats]:
+        pairs = _signals(self.method, self.multi)
+        return [signal.of(votes if of_votes else margins) for signal, of_votes in pairs]
 
     def probabilities(self, margins: Floats, votes: Floats, allowed: Bools | None = None) -> Floats:
         """Return (n_docs, n_classes); a class that is not allowed gets 0."""
-        signals = _signals(_names(self.method, self.multi), margins, votes)
         logits = np.zeros(margins.shape)
-        for coefficient, signal in zip(self.coefficients, signals, strict=True):
+        for coefficient, signal in zip(
+            self.coefficients, self.signals(margins, votes), strict=True
+        ):
             logits += coefficient * signal
         if allowed is not None:
             logits[:, ~allowed] = -1e9
-        return _link(logits, self.multi)
+        p = link(logits, self.multi)
+        if self.multi:
+            return p
+        best = np.arange(len(p)), p.argmax(axis=1)
+        slope, offset = self.correction
+        corrected = link(slope * _odds(p[best]) + offset, True)
+        p[best] = 0
+        rest = p.sum(axis=1)
+        p /= np.maximum(rest, 1e-300)[:, None]
+        # The best label stays a little ahead of the next, however the rest is shared out.
+        second = p.max(axis=1)
+        corrected = np.where(rest > 0, np.maximum(corrected, second / (1 + second) + 1e-5), 1)
+        p *= 1 - corrected[:, None]
+        p[best] = corrected
+        return p
 
     def decide(self, probabilities: Floats) -> Bools:
         chosen = probabilities >= (self.threshold if self.multi else np.inf)
@@ -87,49 +120,25 @@ def calibrate(
     method: Method, multi: bool, margins: Floats, votes: Floats, truth: Bools, weights: Floats
 ) -> Calibration:
     """Fit to held-out records: arrays of (n_docs, n_classes), and each record's weight."""
-    names = _names(method, multi)
-    signals = np.stack(_signals(names, margins, votes)).astype(np.float64)
+    found = Calibration.default(method, multi)
+    signals = np.stack(found.signals(margins, votes)).astype(np.float64)
     weights = (weights / weights.mean())[:, None]
-    target = truth if multi else truth / truth.sum(axis=1, keepdims=True)
-    start = np.array(Calibration.default(method, multi).coefficients)
-    floors = np.array([_SIGNALS[name][1] for name in names])
-    flat = signals.reshape(len(names), -1)
-
-    def evaluate(theta: Floats) -> tuple[float, Floats]:
-        p = _link((theta @ flat).reshape(truth.shape), multi)
-        likelihood = np.log(np.where(truth, p, 1 - p if multi else 1) + 1e-12)
-        loss = -(weights * likelihood * (1 if multi else target)).sum()
-        return float(loss + _PRIOR * ((theta - start) ** 2).sum() / 2), p
-
-    theta = start
-    loss, p = evaluate(theta)
-    for _ in range(30):
-        slope = flat @ (weights * (p - target)).ravel() + _PRIOR * (theta - start)
-        curve = (flat * (weights * (p * (1 - p) if multi else p)).ravel()) @ flat.T
-        if not multi:
-            means = (signals * p).sum(axis=2)
-            curve -= (means * weights.T) @ means.T
-        curve += _PRIOR * np.eye(len(names))
-        free = (theta > floors) | (slope < 0)
-        step = np.zeros(len(names))
-        step[free] = np.linalg.solve(curve[np.ix_(free, free)], slope[free])
-        if step @ slope < 0.01:
-            break
-        for shrink in 0.5 ** np.arange(12):
-            trial = np.maximum(theta - shrink * step, floors)
-            trial_loss, trial_p = evaluate(trial)
-            if trial_loss < loss:
-                theta, loss, p = trial, trial_loss, trial_p
-                break
-        else:
-            break
-    threshold = _best_threshold(p, truth, weights) if multi else 0.5
-    return Calibration(method, multi, tuple(theta.tolist()), threshold)
+    floors = np.array([signal.floor for signal, _ in _signals(method, multi)])
+    start = np.array(found.coefficients, np.float64)
+    found = replace(found, coefficients=fit(signals, truth, weights, multi, start, floors))
+    p = found.probabilities(margins, votes)
+    if multi:
+        return replace(found, threshold=_best_threshold(p, truth, weights))
+    right = np.take_along_axis(truth, p.argmax(axis=1)[:, None], axis=1)
+    odds = _odds(_best(p))
+    start, floors = np.array(found.correction), np.array([0.3, -math.inf])
+    correction = fit(np.stack([odds, np.ones_like(odds)]), right, weights, True, start, floors)
+    return replace(found, correction=correction)
 
 
 def _best_threshold(p: Floats, truth: Bools, weights: Floats) -> float:
     """Return the threshold of the best micro-F1. For true probabilities that is half of it."""
-    p = np.where(p == p.max(axis=1, keepdims=True), 1.0, p)
+    p = np.where(p == _best(p), 1.0, p)
     wanted = float((weights * truth).sum())
     likely = p >= 0.02
     p, right, weights = p[likely], truth[likely], np.broadcast_to(weights, p.shape)[likely]

@@ -28,8 +28,9 @@ def train(
 ) -> tuple[Sparse, Floats]:
     """Return the pruned weights, (n_features, n_classes), and the biases, (n_classes,).
 
-    With one label a record, a little of multinomial naive Bayes is added to the weights of
-    the first `n_phrases` features. With several, each class instead stretches the features whose naive Bayes ratio speaks for it.
+    With one label a record, a little of multinomial naive Bayes is added to the weights of the
+    first `n_phrases` features. With several, each class instead stretches the features whose
+    naive Bayes ratio speaks for it.
     """
     members = known.members
     sizes = np.maximum(np.diff(members.ptr), 1).astype(np.float32)

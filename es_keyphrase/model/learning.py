@@ -63,10 +63,7 @@ def learn(
         "classes": lesson.classes,
         "keep_stop_words": keep,
         "min_records": min_shared(total),
-        "calibrations": [
-            (fit.method, fit.multi, fit.coefficients, fit.threshold)
-            for fit in validated.calibrations.values()
-        ],
+        "calibrations": list(validated.calibrations.values()),
         "summary": {
             "records": round(total),
             "sampled": len(records),

@@ -45,8 +45,7 @@ class Model:
             self._stemmer = str(header["stemmer"])
             self._keep_stop_words = bool(header["keep_stop_words"])
             self.calibrations: dict[rows.Method, Calibration] = {
-                method: Calibration(method, bool(multi), tuple(map(float, fit)), float(threshold))
-                for method, multi, fit, threshold in header["calibrations"]
+                fit["method"]: Calibration(**fit) for fit in header["calibrations"]
             }
 
     def read(self, records: Sequence[Record]) -> Reading:
