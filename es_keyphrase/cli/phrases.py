@@ -29,7 +29,6 @@ def _entry(flag: str, name: str, metavar: str, help: str) -> Command:
 @click.option("--label", "--class", metavar="LABEL", help="Only those frequent in this class.")
 @click.option("--terms", is_flag=True, help="List the Terms: the stems that the phrases hold.")
 @click.option("--top", type=int, metavar="N", help=f"List N.  [all; {_ON_SCREEN} on a terminal]")
-@click.option("--typical", is_flag=True, help="Put common phrases before rare, heavier ones.")
 @_entry("--block", "block", "PHRASE", "Keep a phrase off the list.")
 @_entry("--pin", "pin", "PHRASE", "Keep a phrase on the list.")
 @_entry("--stop-word", "stop_words", "WORD", "Leave a word out of phrases and keywords.")
@@ -46,7 +45,6 @@ def phrases(
     label: str | None,
     terms: bool,
     top: int | None,
-    typical: bool,
     synonyms: tuple[str, ...],
     table: str | None,
     curation: bool,
@@ -68,11 +66,7 @@ def phrases(
     elif terms:
         kind, rows = "terms", es_keyphrase.terms(cluster, index, label=label, top=limit)
     else:
-        order: Any = "typical" if typical else "weight"
-        kind, rows = (
-            "phrases",
-            es_keyphrase.phrases(cluster, index, label=label, top=limit, order=order),
-        )
+        kind, rows = "phrases", es_keyphrase.phrases(cluster, index, label=label, top=limit)
     if csv_path:
         _write_csv(csv_path, _COLUMNS[kind], rows)
     else:

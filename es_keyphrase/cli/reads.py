@@ -47,14 +47,16 @@ def _print_request(query: dict[str, Any], as_json: bool, **rest: int) -> None:
 
 
 def _excerpt(hit: dict[str, Any]) -> str:
-    """Write the snippets on one line, with the matches in guillemets."""
+    """Write each snippet on a line, with the matches in guillemets."""
     pieces = []
     for snippet in hit["snippets"]:
         text = snippet["text"]
         for start, end in reversed(snippet["marks"]):
             text = f"{text[:start]}«{text[start:end]}»{text[end:]}"
-        pieces.append(" ".join(text.split()))
-    return " … ".join(pieces)
+        pieces.append(
+            "… " * bool(snippet["start"]) + " ".join(text.split()) + " …" * snippet["more"]
+        )
+    return "\n".join(pieces)
 
 
 def _phrases(row: dict[str, Any]) -> list[str]:

@@ -11,11 +11,13 @@ from .store import Live
 
 PAGE = 1_000
 
-_KEPT = (
-    "_shards,timed_out,aggregations.*.buckets,hits.total.value,"
-    "hits.hits._score,hits.hits.fields,hits.hits._source,hits.hits.sort"
+_FEW = 100  # hits whose whole source comes sooner than the server can pick fields out of it
+_PARTS = "status error _shards timed_out hits.total.value"
+_OF_A_HIT = "_score fields _source"
+_KEPT = ",".join(
+    [f"responses.{name}" for name in _PARTS.split()]
+    + [f"responses.hits.hits.{name}" for name in _OF_A_HIT.split()]
 )
-_KEPT_OF_MANY = ",".join(f"responses.{name}" for name in f"status,error,{_KEPT}".split(","))
 
 
 class Found(NamedTuple):
@@ -39,17 +41,17 @@ def request(live: Live, query: Query, size: int, texts: bool = False) -> dict[st
         "docvalue_fields": [live.layout.id, live.layout.labels],
     }
     if texts:
-        body["_source"] = list(live.model.settings.fields.text)
+        body["_source"] = size <= _FEW or list(live.model.settings.fields.text)
     else:
         body["stored_fields"] = "_none_"
     return body
 
 
 def send(cluster: Cluster, live: Live, bodies: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
-    """Run searches in one round trip."""
+    """Run searches in one round trip. Trimming one search's reply would cost more than it saves."""
     if len(bodies) == 1:
-        return [cluster.search(live.target, bodies[0], filter_path=_KEPT)]
-    return cluster.msearch(live.target, bodies, filter_path=_KEPT_OF_MANY)
+        return [cluster.search(live.target, bodies[0])]
+    return cluster.msearch(live.target, bodies, filter_path=_KEPT)
 
 
 def raw_hits(reply: Mapping[str, Any]) -> list[dict[str, Any]]:
@@ -90,13 +92,15 @@ def pages(
 
 
 def ranked(
-    cluster: Cluster, live: Live, body: dict[str, Any], offset: int, size: int
+    cluster: Cluster, live: Live, body: dict[str, Any], offset: int
 ) -> tuple[dict[str, Any], list[Found]]:
-    """Return the reply that has the counts, and `size` hits from `offset` on, however deep."""
-    if offset + size <= PAGE:
-        [first] = send(cluster, live, [in_order(live, body) | {"from": offset, "size": size}])
+    """Return the reply that has the counts, and the hits from `offset` on, however deep."""
+    end = offset + body["size"]
+    if end <= PAGE:
+        [first] = send(cluster, live, [in_order(live, body) | {"from": offset}])
         return first, found(live, first)
-    replies = pages(cluster, live, body, offset + size)
+    paged = body | request(live, body["query"], PAGE, texts=True) | {"track_total_hits": True}
+    replies = pages(cluster, live, paged, end)
     first = next(replies)
     hits = (hit for reply in chain([first], replies) for hit in found(live, reply))
     return first, list(islice(hits, offset, None))
@@ -109,8 +113,10 @@ def stored(cluster: Cluster, live: Live, ids: Sequence[str]) -> list[Found]:
     return [hit for reply in replies for hit in found(live, reply)]
 
 
-def any_holds(cluster: Cluster, live: Live, wordings: Sequence[Wording]) -> list[bool]:
-    """Tell for each phrase whether some record holds it."""
+def any_holds(cluster: Cluster, live: Live, wordings: Sequence[Wording]) -> tuple[list[bool], int]:
+    """Tell for each phrase whether some record holds it, and how many records there are."""
     first_only = {"size": 0, "terminate_after": 1, "track_total_hits": 1}
     bodies = [{"query": occurs(live.layout, wording), **first_only} for wording in wordings]
-    return [reply["hits"]["total"]["value"] > 0 for reply in send(cluster, live, bodies)]
+    replies = send(cluster, live, [*bodies, {"size": 0, "track_total_hits": True}])
+    *counts, records = (reply["hits"]["total"]["value"] for reply in replies)
+    return [count > 0 for count in counts], records

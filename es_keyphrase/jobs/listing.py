@@ -3,9 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import compress, islice
-from math import sqrt
 from operator import itemgetter
-from typing import Literal
 
 from ..engine.connection import Connection, as_cluster
 from ..engine.store import open_index
@@ -16,33 +14,14 @@ from .asking import check_range
 from .results import TermRow
 from .wordings import curated
 
-Order = Literal["weight", "typical"]
-
 
 def phrases(
-    cluster: Connection,
-    index: str,
-    *,
-    label: str | None = None,
-    top: int | None = None,
-    order: Order = "weight",
+    cluster: Connection, index: str, *, label: str | None = None, top: int | None = None
 ) -> list[PhraseListing]:
-    """List the Authority phrases, or those frequent in the class `label`.
-
-    The heaviest come first, and those are rare. The order `typical` favours the common ones.
-    """
+    """List the Authority phrases, or those frequent in the class `label`, heaviest first."""
     if top is not None:
         check_range("The number of phrases", top, 1)
-    rows = _rows(cluster, index, label)
-    if order == "typical":
-        return sorted(rows, key=typicality, reverse=True)[:top]
-    if order != "weight":
-        raise SettingsError("The order is unknown. Give weight or typical.")
-    return list(islice(rows, top))
-
-
-def typicality(row: PhraseListing) -> float:
-    return row["weight"] * sqrt(row["records"]) / max(len(row["classes"]), 1)
+    return list(islice(_rows(cluster, index, label), top))
 
 
 def terms(
@@ -82,5 +61,5 @@ def _rows(cluster: Connection, index: str, label: str | None) -> Iterator[Phrase
             )
         rows = (row for row in rows if label in row["classes"])
     rules = curated(cluster, live)
-    for batch in batched(rows, measure=len):
+    for batch in batched(rows, 100, measure=len):
         yield from compress(batch, rules.allowed([row["text"] for row in batch]))

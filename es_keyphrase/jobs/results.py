@@ -8,12 +8,13 @@ from ..rows import Answer, KeywordRow, PhraseRow
 
 
 class Snippet(TypedDict):
-    """A stretch of a field that begins at `start`. `marks` count code points of `text`."""
+    """A stretch of a field, from `start` on. `marks` count code points of `text`."""
 
     field: str
     start: int
     text: str
     marks: list[list[int]]
+    more: bool  # the field goes on after it
 
 
 class Neighbour(TypedDict):

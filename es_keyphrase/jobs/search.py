@@ -18,8 +18,6 @@ from .results import FacetValue, Hit, SearchResult
 from .snippets import Locator, hit_row
 from .wordings import check_lengths, curated, stems_of
 
-_FACET_VALUES = 10
-
 
 class Criteria(TypedDict, total=False):
     """What a record must meet, beside holding every phrase of the search."""
@@ -47,6 +45,7 @@ def search(
     size: int = 10,
     offset: int = 0,
     facets: bool = False,
+    facet_size: int = 10,
     **criteria: Unpack[Criteria],
 ) -> SearchResult:
     """Find the records that hold a phrase, or all of several, tightest match first.
@@ -56,13 +55,14 @@ def search(
     """
     check_range("The size", size, 0)
     check_range("The offset", offset, 0)
+    check_range("The size of a facet", facet_size, 1, 1_000)
     cluster = as_cluster(cluster)
     live = open_index(cluster, index)
     plan = _plan(cluster, live, phrase, criteria)
-    body = hits.request(live, plan.query, hits.PAGE, texts=True) | {"track_total_hits": True}
+    body = hits.request(live, plan.query, size, texts=True) | {"track_total_hits": True}
     if facets:
-        body["aggs"] = _aggregations(live)
-    first, found = hits.ranked(cluster, live, body, offset, size)
+        body["aggs"] = _aggregations(live, facet_size)
+    first, found = hits.ranked(cluster, live, body, offset)
     return {
         "total": first["hits"]["total"]["value"],
         "hits": [
@@ -70,7 +70,7 @@ def search(
             for start in range(0, len(found), hits.PAGE)
             for row in _rows(live, plan, found[start : start + hits.PAGE])
         ],
-        "facets": _facets(cluster, live, first) if facets else {},
+        "facets": _facets(cluster, live, first, facet_size) if facets else {},
         "unsearchable": plan.unsearchable,
     }
 
@@ -89,8 +89,9 @@ def _plan(cluster: Cluster, live: Live, phrase: Texts, criteria: Criteria) -> _P
     live.require_vectors()
     groups = [listed(phrase), listed(criteria.get("any_of")), listed(criteria.get("none_of"))]
     texts = [text for group in groups for text in group]
-    if not texts:
-        raise InputError("There is nothing to search for. Give a phrase.")
+    filters = _filters(live, criteria)
+    if not texts and not filters:
+        raise InputError("There is nothing to search for. Give a phrase, a label or a filter.")
     if len(texts) > limits.SEARCH_PHRASES:
         raise LimitError(
             f"The search has more than {limits.SEARCH_PHRASES} phrases. Split it into several."
@@ -108,7 +109,7 @@ def _plan(cluster: Cluster, live: Live, phrase: Texts, criteria: Criteria) -> _P
             "A phrase has only stop words or signs, which are not indexed, so no record holds it."
         )
     every, some, none = ([ways[text] for text in group] for group in groups)
-    query = queries.phrase_match(live.layout, every, some, none, _filters(live, criteria))
+    query = queries.phrase_match(live.layout, every, some, none, filters)
     return _Plan(query, {text: ways[text] for text in groups[0] + groups[1]}, unsearchable)
 
 
@@ -133,17 +134,19 @@ def _rows(live: Live, plan: _Plan, found: Sequence[hits.Found]) -> list[Hit]:
     return list(map(hit_row, found, records, phrases))
 
 
-def _aggregations(live: Live) -> dict[str, Any]:
+def _aggregations(live: Live, size: int) -> dict[str, Any]:
     # Like every list, a facet leaves out the wording of only a few records: it may be a name.
-    shared = {"size": 2 * _FACET_VALUES, "min_doc_count": live.model.min_records}
+    shared = {"size": 2 * size, "min_doc_count": live.model.min_records}
     return {
-        "labels": {"terms": {"field": live.layout.labels, "size": _FACET_VALUES}},
+        "labels": {"terms": {"field": live.layout.labels, "size": size}},
         "phrases": {"terms": {"field": live.layout.phrases, **shared}},
         "keywords": {"terms": {"field": live.layout.keywords, **shared}},
     }
 
 
-def _facets(cluster: Cluster, live: Live, reply: dict[str, Any]) -> dict[str, list[FacetValue]]:
+def _facets(
+    cluster: Cluster, live: Live, reply: dict[str, Any], size: int
+) -> dict[str, list[FacetValue]]:
     facets: dict[str, list[FacetValue]] = {}
     for name in ("labels", "phrases", "keywords"):
         buckets = reply.get("aggregations", {}).get(name, {}).get("buckets", [])
@@ -151,7 +154,6 @@ def _facets(cluster: Cluster, live: Live, reply: dict[str, Any]) -> dict[str, li
             allowed = curated(cluster, live).allowed([bucket["key"] for bucket in buckets])
             buckets = [bucket for bucket, shown in zip(buckets, allowed, strict=True) if shown]
         facets[name] = [
-            {"value": bucket["key"], "count": bucket["doc_count"]}
-            for bucket in buckets[:_FACET_VALUES]
+            {"value": bucket["key"], "count": bucket["doc_count"]} for bucket in buckets[:size]
         ]
     return facets

@@ -1,12 +1,15 @@
 """What a long-running server needs beside the queries themselves."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from ..engine.connection import Connection, as_cluster
 from ..engine.store import mined_indices, open_index
+from ..errors import ModelError
 from ..kernel import warm
 from ..text.records import Record
 from .results import About
+from .suggest import completer
 
 _PRACTICE = "Mild asthma, treated at home. Ήπιο άσθμα."
 
@@ -34,11 +37,16 @@ def about(cluster: Connection, index: str) -> About:
 def prepare(cluster: Connection, names: Sequence[str] = ()) -> None:
     """Load the named indices' models and compile the kernels, so that no query waits for them."""
     cluster = as_cluster(cluster)
-    models = [open_index(cluster, name).model for name in names or indices(cluster)[:1]]
+    opened = [open_index(cluster, name) for name in names]
+    if not names:
+        # One index that cannot be opened must not keep the others from being served.
+        with suppress(ModelError):
+            opened = [open_index(cluster, name) for name in indices(cluster)[:1]]
     warm()
-    for model in models:
+    for model in (live.model for live in opened):
         reading = model.read([Record.of(_PRACTICE)])
         reading.queries()
         reading.keywords()
+        completer(model)
         if model.can_label:
             reading.classify("auto")

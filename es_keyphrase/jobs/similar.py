@@ -35,11 +35,11 @@ def similar(
     size: int = 10,
     labels: Texts = (),
     filter: Any = None,
-    evidence: bool = True,
+    evidence: bool = False,
 ) -> list[Hit]:
     """Return the records nearest to `text`, or to the stored record `id`, with their cosines.
 
-    `evidence` adds the phrases that each hit shares, which takes reading the hit's text.
+    `evidence` fills each hit's `phrases` and `snippets`, which takes reading the hit's text.
     """
     check_range("The size", size, 1, limits.NEIGHBOURS)
     cluster = as_cluster(cluster)
@@ -56,7 +56,7 @@ def similar_many(
     size: int = 10,
     labels: Texts = (),
     filter: Any = None,
-    evidence: bool = True,
+    evidence: bool = False,
     encoding: str = "utf-8",
     progress: Progress = silent,
 ) -> Iterator[SimilarRow]:

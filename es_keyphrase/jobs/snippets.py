@@ -90,6 +90,7 @@ def snippets(record: Record, phrases: Sequence[PhraseRow]) -> list[Snippet]:
             "start": left,
             "text": texts[field][left:right],
             "marks": _marks(phrases, field, left, right),
+            "more": right < len(texts[field]),
         }
         for field, left, right in cuts
     ]

@@ -1,9 +1,12 @@
 """Completing a half-typed phrase from the collection's frequent ones."""
 
 import re
+import threading
+import time
 from bisect import bisect_left
 from collections.abc import Callable
 from functools import cache, cached_property
+from itertools import compress
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,7 +14,7 @@ import numpy as np
 from ..engine.connection import Cluster, Connection, as_cluster
 from ..engine.hits import any_holds
 from ..engine.queries import Wording
-from ..engine.store import Live, open_index
+from ..engine.store import CACHE_SECONDS, Live, open_index
 from ..model import Model
 from ..text.folding import fold, without_accents
 from .asking import check_range, listed
@@ -20,6 +23,7 @@ from .wordings import SLACK, check_lengths, curated, stems_of
 
 _MOST = 100
 _SPARE = 100  # candidates beyond those asked for, in case some are blocked or gone
+_WELL_ATTESTED = 10  # records
 _AFTER_ALL = "\U0010ffff"
 # As in the analyser, the hyphen of `rice-water` parts two words and that of `IL-6` does not.
 _BETWEEN_WORDS = re.compile(r"\s+|[-‐/](?=[^\W\d])")
@@ -80,6 +84,14 @@ class Completer:
 
 
 _COMPLETERS: WeakKeyDictionary[Model, Completer] = WeakKeyDictionary()
+_BUILDING = threading.Lock()
+
+
+def completer(model: Model) -> Completer:
+    with _BUILDING:  # each keystroke that comes meanwhile would build one of its own
+        if model not in _COMPLETERS:
+            _COMPLETERS[model] = Completer(model)
+        return _COMPLETERS[model]
 
 
 def suggest(cluster: Connection, index: str, prefix: str, *, size: int = 10) -> list[Suggestion]:
@@ -89,23 +101,29 @@ def suggest(cluster: Connection, index: str, prefix: str, *, size: int = 10) -> 
     cluster = as_cluster(cluster)
     live = open_index(cluster, index)
     live.require_vectors()
-    if live.model not in _COMPLETERS:
-        _COMPLETERS[live.model] = Completer(live.model)
-    completer = _COMPLETERS[live.model]
-    places = completer.places(prefix.lstrip(), size + _SPARE)
+    known = completer(live.model)
+    places = known.places(prefix.lstrip(), size + _SPARE)
     rows: list[Suggestion] = []
     step = size
     while places and len(rows) < size:
-        rows += _still_held(cluster, live, list(map(completer.row, places[:step])))
+        rows += _still_held(cluster, live, list(map(known.row, places[:step])))
         places, step = places[step:], 2 * step
     return rows[:size]
 
 
 def _still_held(cluster: Cluster, live: Live, rows: list[Suggestion]) -> list[Suggestion]:
-    """Drop what is blocked, and what has left the index since the model was mined."""
-    texts = [row["text"] for row in rows]
-    stems = stems_of(live.model.analyzer, texts)
-    allowed = curated(cluster, live).allowed(texts)
-    asked = [i for i in range(len(rows)) if stems[i] and allowed[i]]
-    held = any_holds(cluster, live, [Wording(stems[i], SLACK) for i in asked])
-    return [rows[i] for i, holds in zip(asked, held, strict=True) if holds]
+    """Drop what is blocked, and what has left the index since the model was mined.
+
+    Asking the cluster is most of the cost. So if the index has not shrunk and no phrase has yet
+    been missed in it, well-attested phrases go unchecked for a moment after each check.
+    """
+    rows = list(compress(rows, curated(cluster, live).allowed([row["text"] for row in rows])))
+    trust: dict[tuple[str, str], float | None] = cluster.cache.setdefault("suggestions", {})
+    key, now = (live.target, live.model.version), time.monotonic()
+    if not rows or (now < (trust.get(key) or 0) and rows[-1]["count"] >= _WELL_ATTESTED):
+        return rows
+    stems = stems_of(live.model.analyzer, [row["text"] for row in rows])
+    held, records = any_holds(cluster, live, [Wording(own, SLACK) for own in stems if own])
+    intact = all(held) and records >= live.model.summary["records"]
+    trust[key] = now + CACHE_SECONDS if intact and trust.get(key, 0) is not None else None
+    return list(compress(compress(rows, stems), held))

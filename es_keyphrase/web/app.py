@@ -19,7 +19,6 @@ import es_keyphrase
 
 from ..errors import ClusterError, KeyphraseError, LimitError, ModelError
 from ..jobs import results
-from ..jobs.listing import Order
 from ..rows import PhraseListing
 from . import bodies
 from .guard import Guard
@@ -85,13 +84,10 @@ def _routes(served: Served) -> APIRouter:
     def phrases(
         index: str,
         label: str | None = None,
-        order: Order = "weight",
         size: Annotated[int, Query(ge=1, le=10_000)] = 100,
     ) -> Reply:
         """List the phrases of the Authority list, or of one class."""
-        return Reply(
-            {"phrases": es_keyphrase.phrases(*served(index), label=label, top=size, order=order)}
-        )
+        return Reply({"phrases": es_keyphrase.phrases(*served(index), label=label, top=size)})
 
     @api.post("/{index}/search", response_model=results.SearchResult)
     def search(index: str, body: bodies.Search) -> Reply:

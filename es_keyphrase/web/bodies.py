@@ -68,6 +68,7 @@ class Search(Body):
     size: int = Field(10, ge=0, le=100)
     offset: int = Field(0, ge=0, le=100_000)
     facets: bool = False
+    facet_size: Size = 10
 
 
 class Suggest(Body):
@@ -98,7 +99,7 @@ class _SimilarOptions(Body):
     size: Size = 10
     labels: Texts = []
     filter: Filter = None
-    evidence: bool = Field(True, description="Give shared phrases and snippets; false is faster.")
+    evidence: bool = Field(False, description="Add shared phrases and snippets, which is slower.")
 
 
 class Similar(_SimilarOptions):

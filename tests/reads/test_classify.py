@@ -113,7 +113,7 @@ def test_a_query_is_one_round_trip_and_reads_no_stored_field(node_url, letters):
     with Proxy(node_url, watch=sent.append) as proxy:
         cluster = es_keyphrase.connect(proxy.url)
         es_keyphrase.classify(cluster, letters, HEART)
-        es_keyphrase.similar(cluster, letters, HEART, evidence=False)
+        es_keyphrase.similar(cluster, letters, HEART)
 
     searches = [json.loads(exchange.body) for exchange in sent if "_search" in exchange.target]
     assert [body["stored_fields"] for body in searches] == ["_none_", "_none_"]

@@ -35,14 +35,12 @@ def found(cluster, index, phrase):
 def test_a_class_lists_its_own_phrases_and_terms(cli, cluster, letters):
     rows = cli("phrases", letters, "--label", "122.8", "--json").rows
     terms = es_keyphrase.terms(cluster, letters, label="122.8")
-    typical = es_keyphrase.phrases(cluster, letters, label="122.8", order="typical", top=10)
 
     assert all("122.8" in row["classes"] for row in rows)
     assert [row["weight"] for row in rows] == sorted((row["weight"] for row in rows), reverse=True)
     assert {row["key"]: row["text"] for row in rows}["hydatid cyst"] == "hydatid cyst"
     assert {term["key"] for term in terms} == {stem for row in rows for stem in row["key"].split()}
     assert {term["key"]: term["text"] for term in terms}["albendazol"] == "albendazole"
-    assert "cyst" in [row["key"] for row in typical]
     with pytest.raises(SettingsError, match="no class '10'"):
         es_keyphrase.phrases(cluster, letters, label="10")
 

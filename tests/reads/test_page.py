@@ -120,7 +120,9 @@ def test_reading_a_greek_text_by_keyboard(page):
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
 
-    expect(records(page, "Labels").first).to_have_text(re.compile(r"577.0 Acute pancreatitis\d+%"))
+    expect(records(page, "Labels").first).to_have_text(
+        re.compile(r"577.0 Acute pancreatitis>?\d+%")
+    )
     expect(page.locator("#marked")).to_have_text(text)
     expect(page.locator("#marked mark").filter(has_text="παγκρεατίτιδα")).to_have_count(1)
     expect(records(page, "Nearest records").first).to_contain_text("577.0")
@@ -145,7 +147,7 @@ def test_browsing_a_class_by_keyboard(page):
     page.keyboard.press("ArrowDown")
 
     bars = records(page, "122.8 Echinococcosis of liver")
-    expect(bars).to_have_count(25)
+    expect(bars.nth(5)).to_be_visible()
     widths = bars.locator(".fill").evaluate_all("bars => bars.map(bar => bar.offsetWidth)")
     assert min(widths) < max(widths)
 

@@ -59,7 +59,7 @@ def post(api, schema, index, job, body):
         ("search", {"phrase": ["fever"], "filter": {"bool": {"must": {"match_all": {}}}}}, None),
         ("suggest", {"prefix": "che"}, "suggestions"),
         ("similar", {"text": TEXT, "size": 3}, "hits"),
-        ("similar", {"id": "letter-10", "evidence": False}, "hits"),
+        ("similar", {"id": "letter-10", "evidence": True}, "hits"),
         ("classify", {"text": TEXT, "exclude": ["486"]}, None),
         ("keywords", {"text": TEXT, "top": 4}, None),
     ],

@@ -171,7 +171,13 @@ def test_spans_count_code_points_of_their_own_field(cluster, cases):
     [[start, end]] = hit["phrases"][0]["spans"]
     assert TEXTS["astral"][start:end] == "swollen ankle"
     assert hit["snippets"] == [
-        {"field": "text", "start": 0, "text": TEXTS["astral"], "marks": [[start, end]]}
+        {
+            "field": "text",
+            "start": 0,
+            "text": TEXTS["astral"],
+            "marks": [[start, end]],
+            "more": False,
+        }
     ]
     assert inside["phrases"] == [
         {"text": "elbow", "key": "elbow", "field": "text[1]", "spans": [[0, 5]]}

@@ -77,7 +77,7 @@ def test_the_scripts_scores_equal_the_papers_formula(cluster, paper, label):
     index, records, authority = paper
     text = make_text(random.Random(label), label, 3)
 
-    hits = es_keyphrase.similar(cluster, index, text, size=200, evidence=False)
+    hits = es_keyphrase.similar(cluster, index, text, size=200)
 
     assert scores(hits) == pytest.approx(formula(text, records, authority), rel=1e-5)
     assert [hit["score"] for hit in hits] == sorted(scores(hits).values(), reverse=True)
@@ -89,7 +89,7 @@ def test_the_score_is_exact_past_the_clause_limit(cluster, paper, monkeypatch, p
     monkeypatch.setattr(neighbours, "PAGE", page)  # short pages take several rounds
     assert len(phrases_in(long_text(), authority)) > 1_024
 
-    hits = es_keyphrase.similar(cluster, index, long_text(), size=size)
+    hits = es_keyphrase.similar(cluster, index, long_text(), size=size, evidence=True)
 
     best = sorted(formula(long_text(), records, authority).items(), key=lambda item: -item[1])
     assert scores(hits) == pytest.approx(dict(best[:size]), rel=1e-5)
@@ -128,7 +128,7 @@ def test_scores_stay_exact_where_scripts_are_refused(start_node):
         )
 
     for _ in range(2):
-        hits = es_keyphrase.similar(strict, "strict", text, size=200, evidence=False)
+        hits = es_keyphrase.similar(strict, "strict", text, size=200)
         assert scores(hits) == pytest.approx(formula(text, records, authority), rel=1e-5)
     assert es_keyphrase.search(strict, "strict", "w5", facets=True)["total"]
     assert es_keyphrase.suggest(strict, "strict", "w")
@@ -169,7 +169,9 @@ def test_dots_zero_weights_and_empty_records_do_no_harm(cluster, index_name):
 
 
 def test_shared_phrases_are_located_in_the_hit(cluster, es, letters):
-    [hit] = es_keyphrase.similar(cluster, letters, "Hydatid cysts; daughter cyst", size=1)
+    [hit] = es_keyphrase.similar(
+        cluster, letters, "Hydatid cysts; daughter cyst", size=1, evidence=True
+    )
 
     source = es.get(index=letters, id=hit["id"])["_source"]
     found = {source[row["field"]][a:b] for row in hit["phrases"] for a, b in row["spans"]}

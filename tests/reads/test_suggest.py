@@ -1,8 +1,11 @@
 """Type-ahead on a real node."""
 
+import time
+
 import pytest
 
 import es_keyphrase
+from es_keyphrase.engine.store import CACHE_SECONDS
 
 
 def texts(cluster, index, prefix, **options):
@@ -58,3 +61,18 @@ def test_a_phrase_whose_records_are_gone_is_not_offered(cluster, es, index_name,
     rows = cli("suggest", index_name, "ast", "--size", 1, "--json").rows
 
     assert [(row["text"], row["count"]) for row in rows] == [("astigmatism", 2)]
+
+
+def test_a_common_phrase_that_was_edited_away_is_not_offered(cluster, index_name):
+    def store(text):
+        es_keyphrase.index(cluster, index_name, [{"id": str(n), "text": text} for n in range(12)])
+
+    store("Asthma and wheeze.")
+    assert texts(cluster, index_name, "asth", size=1) == ["Asthma"]
+
+    store("Fracture and wheeze.")
+    time.sleep(CACHE_SECONDS)
+
+    assert texts(cluster, index_name, "asth") == []
+    assert texts(cluster, index_name, "whee") == ["wheeze"]
+    assert texts(cluster, index_name, "asth") == []

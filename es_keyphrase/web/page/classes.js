@@ -8,17 +8,17 @@ const BARS = 25;
 
 export const drawClass = latest(async (signal) => {
   const label = byId("class").value;
-  const query = new URLSearchParams(label ? { label, size: BARS } : { size: BARS });
-  const { phrases } = await ask(`phrases?${query}`, undefined, signal);
-  const heaviest = Math.max(...phrases.map((phrase) => phrase.weight)) || 1;
+  const scope = label ? { labels: [label] } : { filter: { match_all: {} } };
+  const found = await ask("search", { ...scope, size: 0, facets: true, facet_size: BARS }, signal);
+  const phrases = found.facets.phrases;
   byId("chart-title").textContent = label ? labelText(label) : "All records";
   byId("chart-note").textContent = phrases.length
-    ? `${count(phrases.length, "phrase")}. A bar is the phrase's weight. Choose a phrase to see its records.`
+    ? `In how many of its ${count(found.total, "record")} each phrase is one of the most telling. Choose a phrase to search for it.`
     : "No phrase here is shared by enough records to be listed.";
   byId("chart").replaceChildren(
-    ...phrases.map(({ text, weight, records }) => {
-      const name = make("button", { className: "plain", onclick: () => searchFor(text, label) }, text);
-      return bar(name, weight / heaviest, `${weight.toFixed(1)} in ${count(records, "record")}`);
+    ...phrases.map(({ value, count: n }) => {
+      const name = make("button", { className: "plain", onclick: () => searchFor(value, label) }, value);
+      return bar(name, n / phrases[0].count, count(n, "record"));
     }),
   );
 });

@@ -46,7 +46,7 @@ export function record(hit, end) {
       "p",
       { className: "snippet" },
       make("span", { className: "field" }, snippet.field),
-      make("bdi", {}, ...marked(snippet.text, snippet.marks)),
+      make("bdi", {}, snippet.start ? "… " : "", ...marked(snippet.text, snippet.marks), snippet.more ? " …" : ""),
     ),
   );
   end.classList.add("end");

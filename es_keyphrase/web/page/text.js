@@ -6,10 +6,16 @@ import { searchFor } from "./search.js";
 
 const NO_ANSWER = { labels: [], ranking: [], phrases: [] };
 
+/** Never round to a certainty that the model does not claim. */
+function percent(score) {
+  if (score > 0.99) return ">99%";
+  return score < 0.01 ? "<1%" : `${Math.round(100 * score)}%`;
+}
+
 function drawLabels(answer) {
   const decided = answer.labels.map(({ label }) => label);
   const bars = answer.ranking.map(({ label, score }) => {
-    const item = bar(make("span", {}, labelText(label)), score, `${Math.round(100 * score)}%`);
+    const item = bar(make("span", {}, labelText(label)), score, percent(score));
     item.classList.toggle("decided", decided.includes(label));
     return item;
   });
