@@ -2,13 +2,13 @@
 
 import threading
 import time
+from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any, NamedTuple
 
 from ..errors import ClusterError, SettingsError
-from ..threads import batched
 from .connection import Cluster
 from .failures import Backoff, RequestError, explain, refusal
 from .transport import dumps
@@ -103,7 +103,8 @@ class Bulk:
         waiting = list(range(len(actions)))
         outage = overload = None
         while waiting:
-            now = next(batched(waiting, len(waiting), self._bytes, lambda i: len(actions[i].lines)))
+            ends = list(accumulate(len(actions[i].lines) for i in waiting))
+            now = waiting[: max(1, bisect_right(ends, self._bytes))]
             again, failure = self._attempt(actions, now, outcome, deletes)
             waiting = again + waiting[len(now) :]
             if len(again) < len(now) or outage is None or overload is None:

@@ -1,6 +1,7 @@
 """Following an index's changes by a cursor over each shard's sequence numbers."""
 
 import logging
+import re
 import time
 from collections import deque
 
@@ -22,7 +23,9 @@ Heads = dict[Shard, int]
 
 def follow(sync: Sync) -> None:
     """Make one whole pass, then enrich what changes until the run is told to stop."""
-    for index in indices.describe(sync.cluster, sync.state.source):
+    described = indices.describe(sync.cluster, sync.state.source)
+    trail = TRAIL_SECONDS + max(map(_refresh_seconds, described), default=0)
+    for index in described:
         if index.is_set("disable_sequence_numbers"):
             raise ClusterError(
                 f"{index.name!r} has no sequence numbers, so its changes cannot be followed. "
@@ -49,7 +52,7 @@ def follow(sync: Sync) -> None:
         ahead = _advance(sync, ahead, heads)
         history.append((time.monotonic(), ahead))
         settled = None
-        while history and history[0][0] < time.monotonic() - TRAIL_SECONDS:
+        while history and history[0][0] < time.monotonic() - trail:
             settled = history.popleft()[1]
         if settled:
             behind = _advance(sync, behind, {s: n for s, n in settled.items() if s in shards})
@@ -84,9 +87,10 @@ def _shards(sync: Sync) -> list[Shard]:
     ]
 
 
-def _preference(number: int) -> str:
-    """One shard, and always the same copy of it, since copies refresh at different moments."""
-    return f"_shards:{number}|keyphrase"
+def _refresh_seconds(index: indices.Index) -> float:
+    """How long one copy of a shard may lag behind another in what it shows."""
+    match = re.fullmatch(r"(\d+)([smh])", str(index.setting("refresh_interval")))
+    return int(match[1]) * 60 ** "smh".index(match[2]) if match else 0
 
 
 def _heads(sync: Sync, shards: list[Shard]) -> Heads:
@@ -98,7 +102,7 @@ def _heads(sync: Sync, shards: list[Shard]) -> Heads:
     body = {"size": 0, "track_total_hits": False, "aggs": {"indices": per_index}}
     seen = {}
     for number in {shard[2] for shard in shards}:
-        reply = sync.cluster.search(sync.state.source, body, preference=_preference(number))
+        reply = sync.cluster.search(sync.state.source, body, preference=f"_shards:{number}")
         for bucket in reply.get("aggregations", {}).get("indices", {}).get("buckets", ()):
             seen[bucket["key"], number] = int(bucket["head"]["value"])
     return {shard: seen.get((shard[0], shard[2]), -1) for shard in shards}
@@ -110,7 +114,7 @@ def _advance(sync: Sync, cursors: Heads, heads: Heads) -> Heads:
         if head > (cursor := cursors.get(shard, -1)):
             stretch = {"range": {"_seq_no": {"gt": cursor, "lte": head}}}
             query = {"bool": {"filter": [{"term": {"_index": shard[0]}}, stretch]}}
-            sync.sweep(query.copy, preference=_preference(shard[2]))
+            sync.sweep(query.copy, preference=f"_shards:{shard[2]}")
     return {shard: max(head, cursors.get(shard, -1)) for shard, head in heads.items()}
 
 

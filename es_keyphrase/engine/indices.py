@@ -265,7 +265,7 @@ def create_model_index(cluster: Cluster, index: str) -> None:
 def records_index(fields: Fields, layout: Layout) -> dict[str, Any]:
     """The body that creates an index for records from files."""
     properties: dict[str, Any] = {
-        name: {"type": "keyword", "ignore_above": 8191} for name in fields.names
+        name: {"type": "keyword", "ignore_above": 8191} for name in fields.names if name != "_id"
     }
     properties.update({name: {"type": "text"} for name in fields.text})
     properties.update(layout.mapping()["properties"])

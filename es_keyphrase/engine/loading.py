@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..errors import InputError, LimitError
-from ..text.records import Record
+from ..text.records import Record, strings
 from ..threads import batched, overlap
 from .bulk import Bulk, action
 from .connection import Cluster
@@ -18,6 +18,7 @@ from .transport import dumps, loads
 Batch = list[tuple[str, bytes]]  # ids, and documents as JSON
 
 _ID_BYTES = 512
+_RESERVED = frozenset(("_id", "_index", "_routing", "_seq_no", "_source", "_version"))
 _BATCH_BYTES = 1_500_000
 
 
@@ -56,6 +57,14 @@ def _document(source: dict[str, Any], record: Record, name: str) -> bytes:
             f"An id is longer than the {_ID_BYTES} bytes that a cluster accepts. "
             "Name another --id-field."
         )
+    if not _RESERVED.isdisjoint(source):
+        if source.get("_id") is not None and strings(source, "_id") == [record.id]:
+            source = {key: value for key, value in source.items() if key != "_id"}
+        if reserved := _RESERVED.intersection(source):
+            raise InputError(
+                f"Record {record.id!r} has a field {min(reserved)!r}, a name that the cluster "
+                "keeps for itself. Rename it; or if it is _id, give --id-field _id."
+            )
     if name in source:
         if not is_ours(source[name]):
             raise InputError(
@@ -117,12 +126,8 @@ def _stored(
     cluster: Cluster, enricher: Enricher, batch: Batch, sources: list[dict[str, Any]]
 ) -> list[bool]:
     name = enricher.state.object_name
-    body = {
-        "query": {"ids": {"values": [id for id, _ in batch]}},
-        "size": len(batch),
-        "_source": {"excludes": [f"{name}.{part}" for part in ("stems", "phrases", "a", "b")]},
-        "track_total_hits": False,
-    }
+    query = {"ids": {"values": [id for id, _ in batch]}}
+    body = {"query": query, "size": len(batch), "track_total_hits": False}
     hits = cluster.search(enricher.state.target, body)["hits"]["hits"]
     found = {hit["_id"]: hit.get("_source", {}) for hit in hits}
 

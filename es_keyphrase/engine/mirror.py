@@ -152,7 +152,7 @@ class Mirror(Sync):
 
     @property
     def _source(self) -> Any:
-        return {"excludes": [self.state.object_name]}
+        return True
 
     def _find(self, hits: list[Hit]) -> list[Hit]:
         """Get each record's copy, or else the free place for it, as a reply with `found` false."""
@@ -175,7 +175,17 @@ class Mirror(Sync):
             copies.append({**(own or free or places)[0], **_routing_of(hit)})
         return copies
 
+    def _theirs(self, hits: list[Hit]) -> list[Hit]:
+        """Drop any object of ours that the source's own records have."""
+        for hit in hits:
+            hit.setdefault("_source", {}).pop(self.state.object_name, None)
+        return hits
+
+    def _reread(self, places: list[dict[str, Any]]) -> list[Hit]:
+        return self._theirs(super()._reread(places))
+
     def _write(self, hits: list[Hit]) -> list[Hit]:
+        hits = self._theirs(hits)
         stale = [
             (hit, copy)
             for hit, copy in zip(hits, self._find(hits), strict=True)

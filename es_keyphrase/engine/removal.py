@@ -7,7 +7,7 @@ from ..errors import ClusterError
 from . import indices
 from .bulk import Bulk, guarded
 from .connection import Cluster
-from .scan import Hit, pages, resuming
+from .scan import Hit, page_size, pages, resuming
 from .state import State
 from .sync import REDOS, Run, Updates
 from .transport import dumps
@@ -45,7 +45,10 @@ def _passes(cluster: Cluster, state: State, run: Run, updates: Updates, body: An
         indices.refresh(cluster, state.target)
         totals: list[int] = []
         done = found = 0
-        with closing(pages(cluster, state.target, [name], on_total=totals.append)) as scan:
+        size = run.throttle.page(page_size(cluster, state.target, [name]))
+        with closing(
+            pages(cluster, state.target, [name], size=size, on_total=totals.append)
+        ) as scan:
             for page in scan:
                 run.throttle.admit(len(page))
                 if hits := ours(page):

@@ -93,7 +93,7 @@ def pages(
         "track_total_hits": True,
     }
     if share.parts > 1:
-        body["slice"] = {"id": share.number, "max": share.parts}
+        body["slice"] = {"id": str(share.number), "max": share.parts}
     params = {"preference": preference} if preference else {}
     reply = cluster.search(index, body, scroll=_KEEP_ALIVE, **params)
     scroll_id = reply.get("_scroll_id")

@@ -102,7 +102,13 @@ def load_model(cluster: Cluster, index: str, generation: Generation) -> Model:
     models: dict[tuple[str, str], Model] = cluster.cache.get("models", {})
     key = (index, generation.version)
     if (model := models.get(key)) is None:
-        model = Model(StoredParts(cluster, index, generation.version, generation.chunks))
+        try:
+            model = Model(StoredParts(cluster, index, generation.version, generation.chunks))
+        except ModelError as error:
+            # Its settings are lost with it, so `mine` cannot simply carry on from them.
+            raise ModelError(
+                f"{error} To start afresh, first run `es-keyphrase remove {index} --keep-fields`."
+            ) from None
         remember_model(cluster, index, model)
     return model
 

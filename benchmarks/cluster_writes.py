@@ -1,0 +1,235 @@
+"""Time `index` and `enrich` beside their peers, and weigh our fields on disk.
+
+    python benchmarks/cluster_writes.py --data DIR --url URL --size 100000 1000000
+
+`first` times the first `index` of a set, mining included. `stream` grows the set to each size and
+times `index` into a mined index, and `enrich`. `slices` starts two nodes of its own. Only indices
+named `bench-writes-*` are created, and they are deleted afterwards.
+"""
+
+import hashlib
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import common
+import orjson
+from elasticsearch import Elasticsearch, helpers
+
+from es_keyphrase.engine.transport import portable
+
+PARTS = ("first", "stream", "slices")
+PEER = [sys.executable, __file__, "peer"]
+KEYWORD = {"type": "keyword"}
+PLAIN = {"id": KEYWORD, "labels": KEYWORD, "title": {"type": "text"}, "text": {"type": "text"}}
+READY_MADE = 2_000
+
+
+def client(url: str) -> Elasticsearch:
+    """The official client, with the same fast JSON that our jobs use."""
+    return portable(Elasticsearch(url, request_timeout=3_600))
+
+
+def peer_load(url: str, name: str, file: str) -> None:
+    """A plain bulk load of the records."""
+    es = client(url)
+    es.indices.create(index=name, mappings={"properties": PLAIN})
+    rows = common.read_jsonl(Path(file))
+    helpers.bulk(es, ({"_index": name, "_id": row["id"], "_source": row} for row in rows))
+    es.indices.refresh(index=name)
+
+
+def peer_update(url: str, name: str, file: str) -> None:
+    """A scan of the text and a guarded bulk update with fields made beforehand."""
+    es, ready = client(url), list(common.read_jsonl(Path(file)))
+    query = {"_source": ["title", "text", "labels"], "seq_no_primary_term": True}
+    actions = (
+        {
+            "_op_type": "update",
+            "_index": name,
+            "_id": hit["_id"],
+            "if_seq_no": hit["_seq_no"],
+            "if_primary_term": hit["_primary_term"],
+            "doc": {"keyphrase": {**ready[i % len(ready)], "id": hit["_id"]}},
+        }
+        for i, hit in enumerate(helpers.scan(es, query, index=name))
+    )
+    helpers.bulk(es, actions)
+    es.indices.refresh(index=name)
+
+
+def peer_fit(file: str) -> None:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.svm import LinearSVC
+
+    rows = list(common.read_jsonl(Path(file)))
+    features = TfidfVectorizer(sublinear_tf=True).fit_transform(map(common.text_of, rows))
+    LinearSVC().fit(features, [row["labels"][0] for row in rows])
+
+
+@contextmanager
+def scratch(es: Elasticsearch) -> Iterator[str]:
+    """Give a prefix for index names, and delete the indices that have it afterwards."""
+    prefix = f"bench-writes-{uuid.uuid4().hex[:8]}"
+    try:
+        yield prefix
+    finally:
+        for name in es.indices.get_alias(index=f"{prefix}*", expand_wildcards="all"):
+            es.indices.delete(index=name)
+
+
+def ours(url: str, *words: object) -> list[object]:
+    return [*common.CLI, *words, "--url", url, "--json"]
+
+
+def megabytes(es: Elasticsearch, name: str) -> float:
+    """The size of an index once merged, so that no old version of a record counts."""
+    es.indices.forcemerge(index=name, max_num_segments=1)
+    es.indices.refresh(index=name)
+    shards = es.indices.segments(index=name)["indices"][name]["shards"].values()
+    primaries = [copy for copies in shards for copy in copies if copy["routing"]["primary"]]
+    segments = [segment for copy in primaries for segment in copy["segments"].values()]
+    return sum(segment["size_in_bytes"] for segment in segments if segment["search"]) / 1e6
+
+
+def first(url: str, train: Path) -> None:
+    with scratch(client(url)) as prefix:
+        load = common.run([*PEER, "load", url, f"{prefix}-plain", train])
+        fit = common.run([*PEER, "fit", train])
+        index = common.run(ours(url, "index", prefix, train))
+    peers = load.seconds + fit.seconds
+    rows = [
+        ("plain bulk load", load.seconds, load.megabytes, None),
+        ("TF-IDF and LinearSVC fit", fit.seconds, fit.megabytes, None),
+        ("`index`, mining included", index.seconds, index.megabytes, index.seconds / peers),
+    ]
+    common.table(("job", "seconds", "peak MB", "time / both peers"), rows, "First `index`")
+
+
+def stream(url: str, file: Path, size: int, model: Path) -> None:
+    es, ready = client(url), file.with_name("ready.jsonl")
+    with scratch(es) as prefix:
+        plain, indexed, enriched, updated = (f"{prefix}-{i}" for i in range(4))
+        load = common.run([*PEER, "load", url, plain, file])
+        plain_size = megabytes(es, plain)
+        common.run(ours(url, "import", indexed, model))
+        index = common.run(ours(url, "index", indexed, file))
+        our_size = megabytes(es, indexed)
+        hits = es.search(index=indexed, size=READY_MADE, source=["keyphrase"])["hits"]["hits"]
+        common.write_jsonl(ready, (hit["_source"]["keyphrase"] for hit in hits))
+        es.indices.delete(index=[plain, indexed])
+
+        timings = []
+        for name, command in (
+            (updated, [*PEER, "update", url, updated, ready]),
+            (enriched, ours(url, "enrich", enriched)),
+        ):
+            common.run([*PEER, "load", url, name, file])
+            common.run(ours(url, "import", name, model, "--in-place", "--no-fill"))
+            es.indices.forcemerge(index=name, max_num_segments=5)  # no merge is left to either
+            timings.append(common.run(command))
+            if name == updated:
+                es.indices.delete(index=name)
+        update, enrich = timings
+        idle = common.run(ours(url, "enrich", enriched))
+
+    def row(job: str, timing: common.Timing, peer: common.Timing | None = None) -> tuple[Any, ...]:
+        share = peer and peer.seconds / timing.seconds
+        return job, round(size / timing.seconds), share, timing.cpu_seconds, timing.megabytes
+
+    rows = [
+        row("plain bulk load", load),
+        row("`index` into a mined index", index, load),
+        row("scan and update of ready-made fields", update),
+        row("`enrich`", enrich, update),
+        row("`enrich`, nothing to do", idle),
+    ]
+    header = ("job", "records/s", "speed / peer", "client CPU s", "peak MB")
+    common.table(header, rows, f"{size:,} records")
+    added = (our_size - plain_size) / plain_size
+    common.table(
+        ("plain index, MB", "with our fields", "added / plain"), [(plain_size, our_size, added)]
+    )
+
+
+def slices(file: Path, model: Path) -> None:
+    """Enrich one index by one job and its twin by two, each talking to its own node."""
+    sys.path.append(str(Path(__file__).parents[1] / "tests"))
+    from harness import nodes
+
+    started: list[Any] = []
+    with tempfile.TemporaryDirectory() as folder:
+
+        def start(settings: dict[str, Any]) -> Any:
+            started.append(nodes.Node(Path(folder, str(len(started))), settings, heap="1g"))
+            return started[-1].start()
+
+        try:
+            urls = [node.url for node in nodes.start_pair(start)]
+            rows = [_sliced(urls, parts, file, model) for parts in (1, 2)]
+        finally:
+            for node in started:
+                node.stop()
+    common.table(("jobs", "seconds", "digest of all records"), rows, "Slices on two nodes")
+    if rows[0][2] != rows[1][2]:
+        sys.exit("Two slices gave another index than one job.")
+
+
+def _sliced(urls: list[str], parts: int, file: Path, model: Path) -> tuple[int, float, str]:
+    es, name = client(urls[0]), f"bench-writes-{parts}"
+    settings = {"number_of_shards": 2, "number_of_replicas": 0}
+    es.indices.create(index=name, settings=settings, mappings={"properties": PLAIN})
+    helpers.bulk(
+        es, ({"_index": name, "_id": r["id"], "_source": r} for r in common.read_jsonl(file))
+    )
+    common.run(ours(urls[0], "import", name, model, "--in-place", "--no-fill"))
+    start = time.perf_counter()
+    commands = [ours(urls[i], "enrich", name, "--slice", f"{i + 1}/{parts}") for i in range(parts)]
+    jobs = [
+        subprocess.Popen(list(map(str, words)), stdout=subprocess.DEVNULL) for words in commands
+    ]
+    if any([job.wait() for job in jobs]):  # noqa: C419
+        sys.exit("A slice failed.")
+    seconds = time.perf_counter() - start
+    digest = 0
+    for hit in helpers.scan(es, index=name):
+        text = orjson.dumps(hit["_source"], option=orjson.OPT_SORT_KEYS)
+        digest ^= int.from_bytes(hashlib.sha256(text).digest()[:8])
+    return parts, seconds, f"{digest:016x}"
+
+
+def main() -> None:
+    parser = common.parser(__doc__)
+    parser.add_argument("--url", required=True, help="the cluster to write to")
+    parser.add_argument("--set", default="ohsumed", help="the labelled set to grow")
+    parser.add_argument("--size", type=int, nargs="+", default=[100_000], help="records")
+    parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
+    options = parser.parse_args()
+    train = common.split_path(options.data, options.set, "train")
+    print(f"{common.hardware()}; {options.set}\n")
+    with tempfile.TemporaryDirectory() as folder:
+        model, file = Path(folder, "model"), Path(folder, "records.jsonl")
+        common.run([*common.CLI, "train", train, "-o", model])
+        with scratch(client(options.url)) as name:  # compiles our kernels and warms the server
+            common.run(ours(options.url, "index", name, train))
+        if "first" in options.only:
+            first(options.url, train)
+        for size in options.size:
+            common.write_jsonl(file, common.grow(list(common.read_jsonl(train)), size))
+            if "stream" in options.only:
+                stream(options.url, file, size, model)
+            if "slices" in options.only and size == min(options.size):
+                slices(file, model)
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["peer"]:
+        {"load": peer_load, "update": peer_update, "fit": peer_fit}[sys.argv[2]](*sys.argv[3:])
+    else:
+        main()
