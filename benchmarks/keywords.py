@@ -65,7 +65,8 @@ def accuracy(data: Path) -> None:
         details.append([name, *taught, f"{error:.3f}"])
     f1.append(["mean", *(sum(column) / len(f1) for column in list(zip(*f1, strict=True))[1:])])
     header = ["set", "YAKE", "paper preset", "untaught", f"{FEW} records taught", "taught"]
-    common.table(header, f1, "F1 at 10, percent")
+    shown = [[name, *(f"{value:.1f}" for value in values)] for name, *values in f1]
+    common.table(header, shown, "F1 at 10, percent")
     print(f"Untaught, the mean is {f1[-1][3] / f1[-1][1]:.2f} times YAKE's.\n")
     header = ["set", "P@5", "R@5", "F1@5", "P@10", "R@10", "F1@10", "calibration error"]
     common.table(header, details, "Taught")

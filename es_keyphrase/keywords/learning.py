@@ -24,7 +24,7 @@ FOLDS = 5
 _COUNTED_WORDS = 1_500_000  # a larger collection is counted on an even sample of this size
 _TAUGHT_WORDS = 3_000_000
 _LEAST_RECORDS = 200  # in a sample, however long they are
-_OTHERS = 15  # examples of other candidates for each example of a keyword
+_OTHERS = 40  # examples of other candidates for each example of a keyword
 _MOST_OTHERS = 200_000
 _CALIBRATED = 15  # keywords of each record: scores must be right for those that people see
 
