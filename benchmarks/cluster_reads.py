@@ -5,6 +5,7 @@ Labels by a neighbour vote and `similar` run beside tuned `more_like_this`, `sea
 the English analyzer. The cluster is ES_KEYPHRASE_URL, or else the local node.
 """
 
+import compileall
 import http.client
 import random
 import statistics
@@ -26,8 +27,6 @@ from more_like_this import FIELDS, like
 import es_keyphrase
 
 Call = Callable[[str], Any]
-
-WARM_UP = 1_500  # calls of each kind before timing, for the server's just-in-time compiler
 
 
 def build(
@@ -111,7 +110,7 @@ def served(index: str) -> Iterator[str]:
 
 def race(title: str, calls: dict[str, Call], inputs: Sequence[str], timed: int) -> None:
     """Time the calls in turn on inputs that the warm-up did not use. The first is the peer."""
-    for item in inputs[timed : timed + WARM_UP]:
+    for item in inputs[timed : 3 * timed]:  # for the server's just-in-time compiler
         for call in calls.values():
             call(item)
     times: dict[str, list[float]] = {name: [] for name in calls}
@@ -144,7 +143,7 @@ def single_calls(cluster: Any, ours: str, plain: str, test: list[common.Row], ti
     listed = [row for row in es_keyphrase.phrases(cluster, ours) if " " in row["key"]]
     # People search for phrases about as often as the records use them.
     weights = [row["records"] for row in listed]
-    phrases = [row["text"] for row in dice.choices(listed, weights, k=timed + WARM_UP)]
+    phrases = [row["text"] for row in dice.choices(listed, weights, k=3 * timed)]
     direct, search = poster(cluster.address), f"/{plain}/_search"
     highlight = {"highlight": {"fields": {name: {} for name in FIELDS}}}
 
@@ -198,6 +197,8 @@ def main() -> None:
     parser.add_argument("--only", choices=["commands", "calls"])
     parser.add_argument("--keep", action="store_true", help="keep the indices for the next run")
     args = parser.parse_args()
+    # An installer does this for a wheel, and has done it for the peers' libraries.
+    compileall.compile_dir(Path(es_keyphrase.__file__).parent, quiet=1)
     train, test = (common.load(args.data, args.set, split) for split in ("train", "test"))
     size, cluster = args.size or len(train), es_keyphrase.connect()
     ours = f"keyphrase-benchmark-{args.set}-{size}"

@@ -1,14 +1,12 @@
 """The REST API. Each route calls one job, and none of those writes."""
 
-import json
 import logging
 import time
 from collections.abc import Collection, Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
-import orjson
 from fastapi import APIRouter, FastAPI, HTTPException, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, Response
@@ -17,14 +15,13 @@ from pydantic import create_model
 
 import es_keyphrase
 
+from ..engine.connection import Connection
+from ..engine.transport import dumps
 from ..errors import ClusterError, KeyphraseError, LimitError, ModelError
 from ..jobs import results
 from ..rows import PhraseListing
 from . import bodies
 from .guard import Guard
-
-if TYPE_CHECKING:
-    from ..engine.connection import Connection
 
 _PAGE = Path(__file__).parent / "page"
 _LISTING_SECONDS = 1.0
@@ -36,16 +33,13 @@ class Reply(Response):
     media_type = "application/json"
 
     def render(self, content: Any) -> bytes:
-        try:
-            return orjson.dumps(content)
-        except TypeError:  # a lone surrogate, which a stored record may hold
-            return json.dumps(content).encode()
+        return dumps(content)
 
 
 class Served:
     """The indices that may be asked about: those named, or else every one that has a model."""
 
-    def __init__(self, cluster: "Connection", names: Sequence[str]) -> None:
+    def __init__(self, cluster: Connection, names: Sequence[str]) -> None:
         self._cluster, self._fixed = cluster, bool(names)
         self._names, self._expires = list(names), 0.0
 
@@ -55,7 +49,7 @@ class Served:
             self._expires = time.monotonic() + _LISTING_SECONDS
         return self._names
 
-    def __call__(self, index: str) -> tuple["Connection", str]:
+    def __call__(self, index: str) -> tuple[Connection, str]:
         """Return the first two arguments of a job."""
         if index not in self._names and index not in self.names():
             raise HTTPException(404, "No such index is served here. GET /api/indices lists them.")
@@ -171,7 +165,7 @@ async def _invalid(request: Request, error: Any) -> Reply:
 
 
 def create_app(
-    cluster: "Connection",
+    cluster: Connection,
     indices: Sequence[str] = (),
     *,
     token: str | None = None,

@@ -2,20 +2,18 @@
 
 import socket
 from collections.abc import Callable, Collection, Sequence
-from typing import TYPE_CHECKING
+from contextlib import suppress
 
 import es_keyphrase
 
+from ..engine.connection import Connection
 from ..errors import SettingsError
-
-if TYPE_CHECKING:
-    from ..engine.connection import Connection
 
 _SHORTEST_TOKEN = 16
 
 
 def serve(
-    cluster: "Connection",
+    cluster: Connection,
     indices: str | Sequence[str] = (),
     *,
     host: str = "127.0.0.1",
@@ -58,7 +56,8 @@ def serve(
             app, log_level="warning", access_log=False, server_header=False, ws="none"
         )
         ready(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
-        uvicorn.Server(config).run([listener])
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
 
 
 def _listening(host: str, port: int) -> socket.socket:

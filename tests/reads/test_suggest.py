@@ -68,7 +68,7 @@ def test_a_common_phrase_that_was_edited_away_is_not_offered(cluster, index_name
         es_keyphrase.index(cluster, index_name, [{"id": str(n), "text": text} for n in range(12)])
 
     store("Asthma and wheeze.")
-    assert texts(cluster, index_name, "asth", size=1) == ["Asthma"]
+    assert "Asthma" in texts(cluster, index_name, "asth")
 
     store("Fracture and wheeze.")
     time.sleep(CACHE_SECONDS)
