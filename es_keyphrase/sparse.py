@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .kernel import inline, kernel
+
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
@@ -31,10 +33,45 @@ class Sparse(NamedTuple):
         ptr, places = gather(self.ptr, rows)
         return Sparse(ptr, self.ids[places], self.values[places])
 
+    def only(self, kept: Bools) -> "Sparse":
+        """Return the marked columns, numbered anew from 0."""
+        held = kept.take(self.ids)
+        ids = pointers(kept).astype(np.int32).take(self.ids[held])
+        return Sparse(pointers(held)[self.ptr], ids, self.values[held])
+
     def transposed(self, n_columns: int) -> "Sparse":
         order = np.argsort(self.ids, kind="stable")
         ptr = pointers(np.bincount(self.ids, minlength=n_columns))
         return Sparse(ptr, owners(self.ptr)[order], self.values[order])
+
+
+def best_places(values: Floats, ptr: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """Return boundaries and places of up to `counts[i]` positive values of run i, best first."""
+    return _best_places(values, ptr, counts.astype(np.int64), int(counts.sum()))
+
+
+@kernel
+def _best_places(values: Floats, ptr: Ints, counts: Ints, most: int) -> tuple[Ints, Ints]:
+    new_ptr, best = np.zeros(len(ptr), np.int64), np.empty(most, np.int64)
+    for run in range(len(counts)):
+        start = new_ptr[run]
+        new_ptr[run + 1] = rank(values, ptr[run], ptr[run + 1], best, start, start + counts[run])
+    return new_ptr, best[: new_ptr[-1]]
+
+
+@inline
+def rank(values: Floats, low: int, high: int, best: Ints, start: int, limit: int) -> int:
+    """Fill `best` from `start` with the places of the largest positive values; return the end."""
+    end = start
+    for i in range(low, high if limit > start else low):
+        if values[i] > (values[best[end - 1]] if end == limit else 0):
+            end = min(end + 1, limit)
+            at = end - 1
+            while at > start and values[best[at - 1]] < values[i]:
+                best[at] = best[at - 1]
+                at -= 1
+            best[at] = i
+    return end
 
 
 def pointers(lengths: Any) -> Ints:

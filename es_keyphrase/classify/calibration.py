@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..logistic import fit, link
 from ..rows import Method
 from ..sparse import Bools, Floats
-from .logistic import fit, link
 
 _CLOSE = 0.5  # a gap to the best margin counts less and less from about here
 

@@ -11,7 +11,7 @@ from ..hashing import Table
 from ..kernel import kernel
 from ..phrases.authority import Authority, Found
 from ..phrases.weighting import Labelled
-from ..sparse import Floats, Ints, Sparse, check_rows, columns, gather, owners, pointers
+from ..sparse import Bools, Floats, Ints, Sparse, check_rows, columns, pointers
 from ..text.corpus import Corpus
 from . import svm
 from .subwords import NONE, Subwords, learn_subwords
@@ -25,7 +25,7 @@ class Linear:
     """Features are the Authority list's ids, then the sub-words'."""
 
     subwords: Subwords
-    ptr: Ints  # (n_features + 1,) int32
+    ptr: Ints  # (n_features + 1,) uint32
     labels: Ints  # uint16
     weights: Ints  # int16, in units of `scale`
     scale: float
@@ -40,11 +40,9 @@ class Linear:
         sums = _product(*vectors[::-1], self.ptr, self.labels, self.weights, len(self.bias))
         return sums * np.float32(self.scale) + self.bias
 
-    def support(self, ids: Ints, values: Floats, labels: list[int]) -> Floats:
-        """Return how much each phrase of one vector adds to the given labels' margins."""
-        ptr, places = gather(self.ptr, ids)
-        weights = self.weights[places] * np.isin(self.labels[places], labels)
-        return values * np.bincount(owners(ptr), weights, len(ids))
+    def support(self, phrases: Sparse, labels: Bools) -> Floats:
+        """Return what each entry of the phrase vectors adds to its record's marked labels."""
+        return _support(*phrases[::-1], self.ptr, self.labels, self.weights, labels)
 
     def to_arrays(self) -> dict[str, Any]:
         return {
@@ -68,23 +66,27 @@ class Linear:
         if (len(weights), len(bias), len(weight)) != (len(labels), n_classes, len(keys)):
             raise ValueError("the weights do not fit the classes")
         subwords = Subwords(Table(keys), weight)
-        return cls(subwords, ptr.astype(np.int32), labels.astype(np.uint16), weights, scale, bias)
+        return cls(subwords, ptr.astype(np.uint32), labels.astype(np.uint16), weights, scale, bias)
 
 
 def learn_linear(
     corpus: Corpus, found: Found, authority: Authority, known: Labelled, multi: bool
 ) -> Linear:
-    subwords, vectors = NONE, authority.whole(found.counts)
-    if not authority.settings.binary:
+    subwords, vectors, n_phrases = NONE, authority.whole(found.counts), len(authority.table)
+    if authority.settings.binary:
+        # In a small class the paper's rule lists every phrase of every record; skip the lone ones.
+        shared = np.bincount(vectors.ids, minlength=n_phrases) >= 2
+        n_shared = int(shared.sum())
+        weights, bias = svm.train(vectors.only(shared), n_shared, n_shared, known, multi)
+        weights = weights._replace(ptr=weights.ptr[pointers(shared)])
+    else:
         subwords, runs = learn_subwords(corpus, found, known)
-        if len(subwords.table):
-            vectors = _beside(vectors, runs, len(authority.table))
+        vectors = _beside(vectors, runs, n_phrases) if len(subwords.table) else vectors
         del runs
-    n_features = len(authority.table) + len(subwords.table)
-    weights, bias = svm.train(vectors, n_features, len(authority.table), known, multi)
+        weights, bias = svm.train(vectors, n_phrases + len(subwords.table), n_phrases, known, multi)
     scale = float(np.abs(weights.values).max(initial=1e-9)) / _LEVELS
     levels = np.rint(weights.values / scale).astype(np.int16)
-    ptr, labels = weights.ptr.astype(np.int32), weights.ids.astype(np.uint16)
+    ptr, labels = weights.ptr.astype(np.uint32), weights.ids.astype(np.uint16)
     return Linear(subwords, ptr, labels, levels, scale, bias)
 
 
@@ -123,6 +125,28 @@ def _product(
         row = sums[doc]
         for i in range(ptr[doc], ptr[doc + 1]):
             value = values[i]
-            for j in range(weight_ptr[ids[i]], weight_ptr[ids[i] + 1]):
-                row[labels[j]] += value * weights[j]
+            # Unsigned indices spare the test for a negative one, which is half of this loop.
+            for j in range(np.uint64(weight_ptr[ids[i]]), np.uint64(weight_ptr[ids[i] + 1])):
+                row[labels[j]] += value * np.float32(weights[j])
     return sums
+
+
+@kernel
+def _support(
+    values: Floats,
+    ids: Ints,
+    ptr: Ints,
+    weight_ptr: Ints,
+    labels: Ints,
+    weights: Ints,
+    marked: Bools,
+) -> Floats:
+    support = np.zeros(len(values), np.float32)
+    for doc in range(len(ptr) - 1):
+        row = marked[doc]
+        for i in range(ptr[doc], ptr[doc + 1]):
+            total = 0
+            for j in range(np.uint64(weight_ptr[ids[i]]), np.uint64(weight_ptr[ids[i] + 1])):
+                total += int(weights[j]) * int(row[labels[j]])
+            support[i] = total * float(values[i])
+    return support

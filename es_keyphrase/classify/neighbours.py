@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..kernel import kernel
-from ..sparse import Floats, Ints, Sparse, gather, owners
+from ..sparse import Floats, Ints, Sparse, gather, owners, rank
 
 NEIGHBOURS = 30
 
@@ -27,7 +27,8 @@ def _nearest(
     new_ptr = np.zeros(len(ptr), np.int64)
     best = np.empty((len(ptr) - 1) * size, np.int32)
     cosines = np.empty(len(best), np.float32)
-    sums, touched = np.zeros(n_docs, np.float32), np.empty(n_docs, np.int32)
+    sums = np.zeros(n_docs, np.float32)
+    touched, totals = np.empty(n_docs, np.int32), np.empty(n_docs, np.float32)
     for query in range(len(ptr) - 1):
         count = 0
         for i in range(ptr[query], ptr[query + 1]):
@@ -36,19 +37,12 @@ def _nearest(
                     touched[count] = docs[j]
                     count += 1
                 sums[docs[j]] += values[i] * weights[j]
-        start = end = new_ptr[query]
-        for doc in touched[:count]:
-            cosine, sums[doc] = sums[doc], 0
-            if end - start < size:
-                end += 1
-            elif cosine <= cosines[end - 1]:
-                continue
-            at = end - 1
-            while at > start and cosines[at - 1] < cosine:
-                best[at], cosines[at] = best[at - 1], cosines[at - 1]
-                at -= 1
-            best[at], cosines[at] = doc, cosine
-        new_ptr[query + 1] = end
+        for i in range(count):
+            totals[i], sums[touched[i]] = sums[touched[i]], 0
+        start = new_ptr[query]
+        new_ptr[query + 1] = rank(totals, 0, count, best, start, start + size)
+        for at in range(start, new_ptr[query + 1]):
+            best[at], cosines[at] = touched[best[at]], totals[best[at]]
     return new_ptr, best[: new_ptr[-1]], cosines[: new_ptr[-1]]
 
 

@@ -177,8 +177,8 @@ def _descend(
     for doc in order:
         for lane in range(lanes):
             step[lane] = bias[lane]
-        for i in range(ptr[doc], ptr[doc + 1]):
-            value, row = values[i], weights[ids[i]]
+        for i in range(np.uint64(ptr[doc]), np.uint64(ptr[doc + 1])):
+            value, row = values[i], weights[np.uint32(ids[i])]
             for lane in range(lanes):
                 step[lane] += value * row[lane]
         if stretched and norms[doc, 0] == 0:
@@ -198,8 +198,8 @@ def _descend(
             moved |= new != old
         if not moved:
             continue
-        for i in range(ptr[doc], ptr[doc + 1]):
-            value, row = values[i], weights[ids[i]]
+        for i in range(np.uint64(ptr[doc]), np.uint64(ptr[doc + 1])):
+            value, row = values[i], weights[np.uint32(ids[i])]
             if stretched:
                 scale = stretch[ids[i]]
                 for lane in range(lanes):

@@ -28,6 +28,7 @@ class Trial(NamedTuple):
     votes: Floats
     truth: Bools
     weights: Floats  # (n_docs,)
+    unanswered: Floats  # the weights of the records with no known phrase, which are left out above
 
 
 class Validated(NamedTuple):
@@ -82,6 +83,7 @@ def try_fold(
         vote(hits, seen.labels.take(voters), known.n_classes)[answered],
         truth[answered],
         answers.weights[answered],
+        answers.weights[~answered],
     )
 
 
@@ -91,11 +93,11 @@ def validate(trials: list[Trial], multi: bool) -> Validated:
     count = sum(len(trial.weights) for trial in trials)
     if count < FEWEST:
         return Validated({method: Calibration.default(method, multi) for method in methods}, {}, 0)
-    margins, votes, truth, weights = map(np.concatenate, zip(*trials, strict=True))
+    margins, votes, truth, weights, unanswered = map(np.concatenate, zip(*trials, strict=True))
     calibrations, scores = {}, {}
     for method in methods:
         calibrations[method] = fit = calibrate(method, multi, margins, votes, truth, weights)
         chosen = fit.decide(fit.probabilities(margins, votes))
-        both = weights @ (chosen.sum(axis=1) + truth.sum(axis=1))
+        both = weights @ (chosen.sum(axis=1) + truth.sum(axis=1)) + 2 * unanswered.sum()
         scores[method] = round(float(2 * weights @ (chosen & truth).sum(axis=1) / both), 4)
-    return Validated(calibrations, scores, count)
+    return Validated(calibrations, scores, count + len(unanswered))

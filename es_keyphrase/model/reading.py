@@ -12,7 +12,7 @@ from ..keywords import Vocabulary
 from ..phrases.authority import Found
 from ..phrases.evidence import phrase_rows
 from ..rows import Answer, KeywordRow, LabelRow, Method, PhraseRow
-from ..sparse import Bools, Floats, Ints, Sparse, pointers
+from ..sparse import Bools, Floats, Ints, Sparse, best_places, pointers
 from ..text.corpus import Corpus
 
 if TYPE_CHECKING:
@@ -59,8 +59,8 @@ class Reading:
 
     def evidence(self, i: int, phrase_ids: Sequence[int] | Ints) -> list[PhraseRow]:
         """Return where some phrases stand in record i, in the order given."""
-        ids = np.asarray(phrase_ids, np.int64).tolist()
-        return phrase_rows(self.corpus, self.model.streamer, self._found, i, ids)
+        ptr, ids = np.array([0, len(phrase_ids)]), np.array(phrase_ids, np.int32)
+        return phrase_rows(self.corpus, self.model.streamer, self._found, i, ptr, ids)[0]
 
     def keywords(
         self, top: int = 10, vocabulary: Vocabulary | None = None, spans: bool = True
@@ -88,7 +88,8 @@ class Reading:
         answered = self._has_evidence()
         if method == "neighbours":
             answered &= (votes[:, allowed] > 0).any(axis=1)
-        chosen = calibration.decide(probabilities) & (probabilities >= min_confidence) & allowed
+        decision = calibration.decide(probabilities)
+        chosen = decision & (probabilities >= min_confidence) & allowed
         n_chosen = chosen.sum(axis=1) * answered
         n_ranked = np.maximum(n_chosen, min(top, int(allowed.sum()))) * answered
         best = _best(np.where(allowed, probabilities, -1), int(n_ranked.max(initial=1)))
@@ -97,18 +98,18 @@ class Reading:
         names = self.model.settings.label_names
         answers: list[Answer] = []
         columns = best.tolist(), scores.tolist(), n_chosen.tolist(), n_ranked.tolist()
-        for i, (ids, values, decided, ranked) in enumerate(zip(*columns, strict=True)):
+        for ids, values, decided, ranked in zip(*columns, strict=True):
             ranking: list[LabelRow] = [
                 {"label": classes[ids[k]], "score": values[k]} for k in range(ranked)
             ]
             for row in ranking if names else ():
                 if row["label"] in names:
                     row["name"] = names[row["label"]]
-            answer: Answer = {"labels": ranking[:decided], "ranking": ranking}
-            if evidence:
-                leading = ids[: max(decided, 1)]
-                answer["phrases"] = self._reasons(i, leading, method) if ranked else []
-            answers.append(answer)
+            answers.append({"labels": ranking[:decided], "ranking": ranking})
+        if evidence:
+            counts = (_EVIDENCE + 2 * np.maximum(n_chosen - 1, 0)) * (n_ranked > 0)
+            for answer, rows in zip(answers, self._reasons(decision, counts, method), strict=True):
+                answer["phrases"] = rows
         return answers
 
     def _signals(self, method: Method, hits: Hits) -> tuple[Sequence[str], Floats, Floats]:
@@ -142,15 +143,17 @@ class Reading:
             telling &= ~self.corpus.stop[stream.first[matches.start]]
         return np.diff(pointers(telling)[matches.doc_ptr]) > 0
 
-    def _reasons(self, i: int, labels: list[int], method: Method) -> list[PhraseRow]:
-        """Return the phrases of record i that speak most for the labels."""
-        ids, values = self._whole.row(i)
+    def _reasons(self, labels: Bools, counts: Ints, method: Method) -> list[list[PhraseRow]]:
+        """Return the phrases that speak most for each record's labels, or else its heaviest."""
+        phrases = self._whole
+        values = phrases.values
         if method != "neighbours":
-            support = self.model.linear.support(ids, values, labels)
-            if (support > 0).any():
-                values = support
-        best = np.argsort(-values, kind="stable")[: _EVIDENCE + 2 * (len(labels) - 1)]
-        return self.evidence(i, ids[best[values[best] > 0]])
+            support = self.model.linear.support(phrases, labels)
+            supported = np.diff(pointers(support > 0)[phrases.ptr]) > 0
+            values = np.where(supported.repeat(np.diff(phrases.ptr)), support, values)
+        ptr, places = best_places(values, phrases.ptr, counts)
+        ids = phrases.ids[places]
+        return phrase_rows(self.corpus, self.model.streamer, self._found, 0, ptr, ids)
 
 
 def check_choices(method: str, min_confidence: float, top: int = 5) -> None:

@@ -1,48 +1,77 @@
 """Where phrases stand in a text."""
 
-from bisect import bisect_right
+from itertools import pairwise
 
+import numpy as np
+
+from ..kernel import kernel
 from ..rows import PhraseRow
+from ..sparse import Ints
 from ..text.corpus import Corpus
 from .authority import Found
 from .stream import Streamer
 
 
 def phrase_rows(
-    corpus: Corpus, streamer: Streamer, found: Found, doc: int, ids: list[int]
-) -> list[PhraseRow]:
-    """Return a row for each of the phrases and each field of the record that holds it."""
+    corpus: Corpus, streamer: Streamer, found: Found, first_doc: int, ptr: Ints, ids: Ints
+) -> list[list[PhraseRow]]:
+    """Return a row for each wanted phrase and each field that holds it, record by record.
+
+    Run i of `ptr` and `ids` lists the phrases wanted of record `first_doc + i`.
+    """
     stream, matches = found.stream, found.matches
-    low, high = matches.doc_ptr[doc : doc + 2].tolist()
-    first_segment, end_segment = corpus.doc_segments[doc : doc + 2].tolist()
-    bounds = corpus.segment_ptr[first_segment:end_segment].tolist()
-    own = matches.ids[low:high]
+    doc_ptr = matches.doc_ptr[first_doc : first_doc + len(ptr)]
+    chosen, wanted = _occurrences(ids, ptr, matches.ids, matches.start, doc_ptr)
+    start, mask = matches.start[chosen], matches.mask[chosen]
+    first, last = stream.first[start], stream.last[start + np.frexp(mask)[1] - 1]
+    segment = corpus.segment_ptr.searchsorted(first, side="right") - 1
+    spans = np.stack([corpus.start[first], corpus.end[last]], axis=1).tolist()
+
+    heads = np.flatnonzero((np.diff(wanted, prepend=-1) != 0) | (np.diff(segment, prepend=-1) != 0))
+    which, offset = (mask[heads, None] >> np.arange(16) & 1).nonzero()
+    terms = start[heads][which] + offset
+    stems = streamer.stems(corpus, stream, terms)
+    lefts, rights = corpus.start[stream.first[terms]], corpus.end[stream.last[terms]]
+    words = list(zip(lefts.tolist(), rights.tolist(), strict=True))
+
     rows: list[PhraseRow] = []
-    for phrase in ids:
-        by_segment: dict[int, PhraseRow] = {}
-        previous = -1
-        for at in (own == phrase).nonzero()[0].tolist():
-            start, mask = matches.start.item(low + at), matches.mask.item(low + at)
-            if start == previous:  # a looser occurrence from the same word
-                continue
-            previous = start
-            terms = [start + bit for bit in range(mask.bit_length()) if mask >> bit & 1]
-            first, last = stream.first.item(start), stream.last.item(terms[-1])
-            segment = first_segment + bisect_right(bounds, first) - 1
-            span = [corpus.start.item(first), corpus.end.item(last)]
-            if segment not in by_segment:
-                source = corpus.segment_texts[segment]
-                pieces = [span]
-                if mask & (mask + 1):  # other words stand between its own
-                    words = dict.fromkeys((stream.first[t], stream.last[t]) for t in terms)
-                    pieces = [[corpus.start[left], corpus.end[right]] for left, right in words]
-                by_segment[segment] = {
-                    "text": " ".join(" ".join([source[a:b] for a, b in pieces]).split()),
-                    "key": " ".join([streamer.stem(corpus, stream, term) for term in terms]),
-                    "field": corpus.segment_fields[segment],
-                    "spans": [],
-                }
-            if span not in by_segment[segment]["spans"][-1:]:
-                by_segment[segment]["spans"].append(span)
-        rows += by_segment.values()
-    return rows
+    for (a, b), (i, j), own, gapped in zip(
+        pairwise([*heads.tolist(), len(spans)]),
+        pairwise(which.searchsorted(np.arange(len(heads) + 1)).tolist()),
+        segment[heads].tolist(),
+        (mask[heads] & (mask[heads] + 1)).tolist(),
+        strict=True,
+    ):
+        source = corpus.segment_texts[own]
+        if gapped:  # the words between its own are no part of it
+            text = " ".join([source[left:right] for left, right in dict.fromkeys(words[i:j])])
+        else:
+            text = source[spans[a][0] : spans[a][1]]
+        rows.append(
+            {
+                "text": " ".join(text.split()),
+                "key": " ".join(stems[i:j]),
+                "field": corpus.segment_fields[own],
+                "spans": spans[a:b],
+            }
+        )
+    return [rows[a:b] for a, b in pairwise(wanted[heads].searchsorted(ptr).tolist())]
+
+
+@kernel
+def _occurrences(
+    wanted: Ints, ptr: Ints, ids: Ints, start: Ints, doc_ptr: Ints
+) -> tuple[Ints, Ints]:
+    """Return the tightest match from each starting term, and its phrase's place in `wanted`."""
+    chosen = np.empty(doc_ptr[-1] - doc_ptr[0], np.int64)
+    places = np.empty(len(chosen), np.int64)
+    count = 0
+    for doc in range(len(ptr) - 1):
+        for place in range(ptr[doc], ptr[doc + 1]):
+            previous = -1
+            for i in range(doc_ptr[doc], doc_ptr[doc + 1]):
+                if ids[i] == wanted[place] and start[i] != previous and count < len(chosen):
+                    previous = start[i]
+                    chosen[count], places[count] = i, place
+                    count += 1
+    return chosen[:count], places[:count]

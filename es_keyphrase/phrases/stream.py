@@ -41,6 +41,8 @@ class Streamer:
             self._extra = Table(np.unique(analyzer.analyze_texts(stop_words).hash))
         if synonyms:
             self.targets = analyzer.analyze_texts(synonyms.values())
+            stems = map(self.targets.lexicon.stems.__getitem__, self.targets.stem.tolist())
+            self._target_stems = dict(zip(self.targets.hash.tolist(), stems, strict=True))
             sources, targets = self(analyzer.analyze_texts(synonyms)), self(self.targets)
             usable = np.flatnonzero((np.diff(sources.doc_ptr) > 0) & (np.diff(targets.doc_ptr) > 0))
             heads = sources.term[sources.doc_ptr[usable]]
@@ -58,12 +60,15 @@ class Streamer:
             term, first, last, room = _replace(term, first, room, *self._rules)
         return Stream(term, first, last, room, first.searchsorted(corpus.doc_ptr.astype(np.int32)))
 
-    def stem(self, corpus: Corpus, stream: Stream, at: int) -> str:
-        """Spell out one term of a stream."""
-        word = stream.first[at]
-        if self.targets is not None and corpus.hash[word] != stream.term[at]:
-            corpus, word = self.targets, (self.targets.hash == stream.term[at]).argmax()
-        return corpus.lexicon.stems[corpus.stem.item(word)]
+    def stems(self, corpus: Corpus, stream: Stream, places: Ints) -> list[str]:
+        """Spell out some terms of a stream."""
+        stems = list(
+            map(corpus.lexicon.stems.__getitem__, corpus.stem[stream.first[places]].tolist())
+        )
+        if self.targets is None:
+            return stems
+        terms = stream.term[places].tolist()
+        return list(map(self._target_stems.get, terms, stems))
 
 
 @kernel
