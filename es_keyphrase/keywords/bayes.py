@@ -10,6 +10,7 @@ import numpy as np
 import orjson
 
 from ..kernel import kernel
+from ..logistic import fit, link
 from ..sparse import Bools, Floats, Ints
 from .candidates import Candidates
 from .features import FEATURES, PHRASE_FEATURES, ROLES
@@ -87,21 +88,24 @@ class Bayes:
         expected = other * np.exp(self.ratios)
         expected *= known.sum(1, keepdims=True) / (expected.sum(1, keepdims=True) + 1e-9)
         ratios = self.ratios + np.log((known + firmness.bins) / (expected + firmness.bins))
-        terms = np.vstack([_looked_up(ratios, bins), np.ones(len(keyword))], dtype=np.float32)
+        terms = np.vstack([_looked_up(ratios, bins), np.ones(len(keyword))])
         held = np.append(np.full(len(ratios), firmness.weights), 1.0)
-        weights = _logistic(terms, keyword, stands_for, self.weights, held)
+        weights = _fitted(
+            terms, keyword, stands_for, self.weights, np.full(len(held), -np.inf), held
+        )
         return replace(self, ratios=ratios.astype(np.float32), weights=weights)
 
     def calibrated(self, odds: Floats, keyword: Bools, stands_for: Floats) -> "Bayes":
         """Fit the step from some examples' log odds to how often they are keywords."""
-        terms = np.stack([odds, np.ones_like(odds)])
-        fitted = _logistic(terms, keyword, stands_for, np.array([1.0, 0.0]), np.array([100.0, 1.0]))
-        fitted[0] = max(fitted[0], 0.1)  # so that scores always fall down the list
+        terms = np.stack([odds, np.ones(len(odds))])
+        # The slope's floor keeps scores falling down the list.
+        start, floors, held = np.array([[1, 0], [0.1, -np.inf], [100, 1]])
+        fitted = _fitted(terms, keyword, stands_for, start, floors, held)
         return replace(self, calibration=fitted)
 
     def probability(self, odds: Floats) -> Floats:
         slope, constant = self.calibration.tolist()
-        return logistic(slope * odds.astype(np.float64) + constant)
+        return link(slope * odds.astype(np.float64) + constant, independent=True)
 
     def to_arrays(self) -> dict[str, Any]:
         return {part.name: getattr(self, part.name) for part in fields(self)}
@@ -123,10 +127,6 @@ def shipped() -> dict[str, Bayes]:
     }
 
 
-def logistic(log_odds: Floats) -> Floats:
-    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * log_odds))
-
-
 def _bins(features: Floats, edges: Floats) -> Ints:
     """Return each value's bin, and BINS for NaN."""
     bins = np.isnan(features) * np.uint8(BINS)
@@ -140,30 +140,13 @@ def _looked_up(table: Floats, bins: Ints) -> Floats:
     return padded.take(bins + (BINS + 1) * np.arange(len(table), dtype=np.int16)[:, None])
 
 
-def _logistic(
-    terms: Floats, keyword: Bools, stands_for: Floats, prior: Floats, firmness: Floats
+def _fitted(
+    terms: Floats, keyword: Bools, stands_for: Floats, start: Floats, floors: Floats, held: Floats
 ) -> Floats:
-    """Fit a logistic regression with a Gaussian prior, by Newton's method with step halving."""
-
-    def loss(weights: Floats) -> float:
-        odds = weights.astype(np.float32) @ terms
-        misses = stands_for @ np.logaddexp(0, np.where(keyword, -odds, odds))
-        return float(misses + firmness @ (weights - prior) ** 2 / 2)
-
-    weights = prior.astype(np.float64)
-    current = loss(weights)
-    for _ in range(50):
-        chance = logistic(weights.astype(np.float32) @ terms)
-        errors = (stands_for * (keyword - chance)).astype(np.float32)
-        scaled = terms * np.sqrt(stands_for * chance * (1 - chance)).astype(np.float32)
-        slope = terms @ errors - firmness * (weights - prior)
-        step = np.linalg.solve(scaled @ scaled.T + np.diag(firmness), slope)
-        while (after := loss(weights + step)) > current and np.abs(step).max() > 1e-4:
-            step /= 2
-        weights, current = weights + step, after
-        if np.abs(step).max() < 2e-3:
-            break
-    return weights.astype(np.float32)
+    """Return the logistic weights of `terms`, (n_terms, n_examples), held near `start`."""
+    truth, weights = keyword[:, None], stands_for[:, None]
+    found = fit(terms[:, :, None], truth, weights, True, start.astype(np.float64), floors, held)
+    return np.array(found, np.float32)
 
 
 @kernel

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from ..hashing import SEED, mix
+from ..logistic import link
 from ..sparse import Bools, Floats, Ints
 from ..text.corpus import Corpus
 from ..text.words import HAS_LOWER, HAS_UPPER
-from .bayes import logistic
 from .candidates import Candidates, gathered
 from .tables import Table, checked
 
@@ -77,7 +77,7 @@ class Gaussian:
             mean, variance = self.moments[:, 0, None], self.moments[:, 1, None]
             other, keyword = -0.5 * (np.log(variance) + (features - mean) ** 2 / variance).sum(2)
             odds = keyword - other
-            probability = logistic(odds)
+            probability = link(odds, independent=True)
         else:
             probability = tf_idf / (np.bincount(found.doc, tf_idf)[found.doc] + 1e-12)
         merit = np.empty(len(odds))

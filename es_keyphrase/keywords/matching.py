@@ -54,7 +54,7 @@ class _Matcher:
         exact = mix(SEED, spelled)
         matches = [(start[:0],) * 4]
         while len(start):
-            alive = self._prefixes.rows(stems) < len(self._prefixes.keys)
+            alive = self._prefixes.rows(stems) >= 0
             start, last, stems, exact, phrase = (
                 column[alive] for column in (start, last, stems, exact, phrase)
             )

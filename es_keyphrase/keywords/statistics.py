@@ -59,7 +59,7 @@ class Gold(NamedTuple):
     def marks(self, found: Candidates) -> Bools:
         """Tell which candidates are among their record's keywords."""
         wanted = Table.counted(mix(self.key, self.doc))
-        return wanted.rows(mix(found.key, found.doc)) < len(wanted.keys)
+        return wanted.rows(mix(found.key, found.doc)) >= 0
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..kernel import kernel
-from ..sparse import Floats, Ints, pointers
-
-_FEW = 2_000  # keys, which a binary search finds sooner than buckets can be built
+from .. import hashing
+from ..sparse import Floats, Ints
 
 
 class Table:
@@ -36,8 +34,9 @@ class Table:
         table = cls(distinct[common], np.zeros((common.sum(), 1 + len(subsets))))
         table.counts[:, 0] = counts[common]
         for column, subset in enumerate(subsets, 1):
-            table.padded[:, column] = np.bincount(table.rows(subset), None, len(table.padded))
-        table.padded[-1] = 0
+            table.counts[:, column] = np.bincount(table.rows(subset) + 1, None, len(table.padded))[
+                1:
+            ]
         return table
 
     def commonest(self, most: int) -> "Table":
@@ -52,21 +51,12 @@ class Table:
         return self.padded.take(self.rows(keys), axis=0)
 
     def rows(self, keys: Ints) -> Ints:
-        """Return each key's row, or the number of rows for a key that is missing."""
-        size = len(self.keys)
-        if size == 0:
-            return np.zeros(len(keys), np.int32)
-        if len(keys) > _FEW:
-            return _find(keys, self.keys, *self._buckets)
-        rows = self.keys.searchsorted(keys)
-        return np.where(self.keys.take(rows, mode="clip") == keys, rows, size).astype(np.int32)
+        """Return each key's row, or -1 for a key that is missing."""
+        return self._index.find(keys)
 
     @cached_property
-    def _buckets(self) -> tuple[Ints, int]:
-        """Where the keys that share their leading bits start, and the shift that leaves those."""
-        bits = len(self.keys).bit_length() + 1
-        sizes = np.bincount((self.keys >> (64 - bits)) + (1 << (bits - 1)), minlength=1 << bits)
-        return pointers(sizes).astype(np.int32), 64 - bits
+    def _index(self) -> hashing.Table:
+        return hashing.Table(self.keys)
 
     def to_arrays(self, name: str) -> dict[str, Any]:
         return {f"{name}_keys": self.keys, f"{name}_counts": self.counts}
@@ -92,15 +82,3 @@ def checked(arrays: Mapping[str, Any], name: str, dtype: Any, shape: tuple[int, 
     ):
         raise ValueError(f"the keyword array {name!r} is missing or malformed")
     return array.copy()
-
-
-@kernel
-def _find(wanted: Ints, keys: Ints, buckets: Ints, shift: int) -> Ints:
-    rows = np.full(len(wanted), len(keys), np.int32)
-    middle = len(buckets) // 2
-    for i in range(len(wanted)):
-        bucket = (wanted[i] >> shift) + middle
-        for row in range(buckets[bucket], buckets[bucket + 1]):
-            if keys[row] == wanted[i]:
-                rows[i] = row
-    return rows

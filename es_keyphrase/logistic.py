@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from ..sparse import Bools, Floats
-
-_PRIOR = 0.1  # the precision that draws each coefficient to where it started
+from .sparse import Bools, Floats
 
 
 def link(logits: Floats, independent: bool) -> Floats:
@@ -17,11 +15,18 @@ def link(logits: Floats, independent: bool) -> Floats:
 
 
 def fit(
-    signals: Floats, truth: Bools, weights: Floats, independent: bool, start: Floats, floors: Floats
+    signals: Floats,
+    truth: Bools,
+    weights: Floats,
+    independent: bool,
+    start: Floats,
+    floors: Floats,
+    precision: float | Floats = 0.1,
 ) -> tuple[float, ...]:
     """Return the coefficients, none under its floor, whose logits best explain the truth.
 
     signals: (n_signals, n_docs, n_classes). truth: (n_docs, n_classes). weights: (n_docs, 1).
+    `precision`, one for all or one for each, draws the coefficients to where they started.
     """
     target = truth if independent else truth / truth.sum(axis=1, keepdims=True)
     flat = signals.reshape(len(start), -1)
@@ -30,17 +35,17 @@ def fit(
         p = link((theta @ flat).reshape(truth.shape), independent)
         likelihood = np.log(np.where(truth, p, 1 - p if independent else 1) + 1e-12)
         loss = -(weights * likelihood * (1 if independent else target)).sum()
-        return float(loss + _PRIOR * ((theta - start) ** 2).sum() / 2), p
+        return float(loss + (precision * (theta - start) ** 2).sum() / 2), p
 
     theta = start
     loss, p = evaluate(theta)
     for _ in range(30):
-        slope = flat @ (weights * (p - target)).ravel() + _PRIOR * (theta - start)
+        slope = flat @ (weights * (p - target)).ravel() + precision * (theta - start)
         curve = (flat * (weights * (p * (1 - p) if independent else p)).ravel()) @ flat.T
         if not independent:
             means = (signals * p).sum(axis=2)
             curve -= (means * weights.T) @ means.T
-        curve += _PRIOR * np.eye(len(start))
+        curve += precision * np.eye(len(start))
         free = (theta > floors) | (slope < 0)
         step = np.zeros(len(start))
         step[free] = np.linalg.solve(curve[np.ix_(free, free)], slope[free])
