@@ -21,7 +21,7 @@ from .settings import KeywordSettings
 from .statistics import Gold, Statistics, count_collection, count_keywords, untaught_tables
 
 FOLDS = 5
-_COUNTED_WORDS = 1_500_000  # a larger collection is counted on an even sample of this size
+_COUNTED_WORDS = 1_250_000  # a larger collection is counted on an even sample of this size
 _TAUGHT_WORDS = 3_000_000
 _LEAST_RECORDS = 200  # in a sample, however long they are
 _OTHERS = 40  # examples of other candidates for each example of a keyword
