@@ -196,7 +196,7 @@ def version_problems(cluster: Cluster, name: str) -> list[str]:
     """Look for external versions where they show best: on the oldest writes."""
     body = {
         "size": 1_000,
-        "sort": [{"_seq_no": "asc"}],
+        "sort": [{"_seq_no": {"order": "asc", "unmapped_type": "long"}}],
         "_source": False,
         "seq_no_primary_term": True,
         "version": True,

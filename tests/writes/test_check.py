@@ -62,6 +62,21 @@ def test_check_and_dry_run_say_what_would_happen_and_write_nothing(
     assert proxy.writes() == []
 
 
+def test_the_disk_estimate_is_no_lower_than_what_mining_adds(cluster, es, index_name, model):
+    def size():
+        es.indices.forcemerge(index=index_name, max_num_segments=1)
+        es.indices.refresh(index=index_name)
+        (copies,) = es.indices.segments(index=index_name)["indices"][index_name]["shards"].values()
+        return sum(one["size_in_bytes"] for one in copies[0]["segments"].values() if one["search"])
+
+    indices.create(es, index_name, indices.records(1_000), settings={"number_of_replicas": 0})
+    before, estimate = size(), es_keyphrase.check(cluster, index_name)["disk_bytes"]
+
+    es_keyphrase.import_model(cluster, index_name, model, in_place=True)
+
+    assert estimate / 5 < size() - before < estimate
+
+
 def test_check_exits_non_zero_with_the_reason(cli, es, index_name):
     indices.create(es, index_name, {"1": {"body": "Cough."}})
 

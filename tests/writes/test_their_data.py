@@ -192,6 +192,7 @@ def test_an_alias_over_several_indices_and_one_that_joins_later(cluster, es, ind
     second = indices.create(es, f"{index_name}-2", indices.records(9, seed=1), aliases=alias)
     es_keyphrase.import_model(cluster, index_name, model, in_place=True)
     indices.create(es, f"{index_name}-3", indices.records(3), aliases=alias)
+    es.indices.create(index=f"{index_name}-4", aliases=alias)
 
     assert es_keyphrase.enrich(cluster, index_name)["written"] == 3
 
