@@ -23,7 +23,7 @@ from .wordings import SLACK, check_lengths, curated, stems_of
 
 _MOST = 100
 _SPARE = 100  # candidates beyond those asked for, in case some are blocked or gone
-_WELL_ATTESTED = 10  # records
+_WELL_ATTESTED = 5  # records
 _AFTER_ALL = "\U0010ffff"
 # As in the analyser, the hyphen of `rice-water` parts two words and that of `IL-6` does not.
 _BETWEEN_WORDS = re.compile(r"\s+|[-‐/](?=[^\W\d])")

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import APIRouter, FastAPI, HTTPException, Query, Request
+from fastapi import FastAPI, HTTPException, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, Response
 from fastapi.staticfiles import StaticFiles
@@ -24,6 +24,7 @@ from . import bodies
 from .guard import Guard
 
 _PAGE = Path(__file__).parent / "page"
+_INDEX = "/api/indices/{index}"
 _LISTING_SECONDS = 1.0
 
 
@@ -61,20 +62,18 @@ def _list_of(name: str, key: str, row: Any) -> dict[str, Any]:
     return {"response_model": create_model(name, **fields)}
 
 
-def _routes(served: Served) -> APIRouter:
-    api = APIRouter(prefix="/api/indices")
-
-    @api.get("", **_list_of("Indices", "indices", str))
+def _add_routes(api: FastAPI, served: Served) -> None:
+    @api.get("/api/indices", **_list_of("Indices", "indices", str))
     def indices() -> Reply:
         """List the indices that are served."""
         return Reply({"indices": served.names()})
 
-    @api.get("/{index}", response_model=results.About)
+    @api.get(_INDEX, response_model=results.About)
     def about(index: str) -> Reply:
         """Name the live model and its classes."""
         return Reply(es_keyphrase.about(*served(index)))
 
-    @api.get("/{index}/phrases", **_list_of("Phrases", "phrases", PhraseListing))
+    @api.get(_INDEX + "/phrases", **_list_of("Phrases", "phrases", PhraseListing))
     def phrases(
         index: str,
         label: str | None = None,
@@ -83,12 +82,12 @@ def _routes(served: Served) -> APIRouter:
         """List the phrases of the Authority list, or of one class."""
         return Reply({"phrases": es_keyphrase.phrases(*served(index), label=label, top=size)})
 
-    @api.post("/{index}/search", response_model=results.SearchResult)
+    @api.post(_INDEX + "/search", response_model=results.SearchResult)
     def search(index: str, body: bodies.Search) -> Reply:
         """Find the records that hold a phrase, tightest match first."""
         return Reply(es_keyphrase.search(*served(index), **vars(body)))
 
-    @api.post("/{index}/search/batch", **_list_of("Searches", "results", results.SearchResult))
+    @api.post(_INDEX + "/search/batch", **_list_of("Searches", "results", results.SearchResult))
     def search_batch(index: str, body: bodies.SearchBatch) -> Reply:
         """Run several searches."""
         place = served(index)
@@ -96,29 +95,31 @@ def _routes(served: Served) -> APIRouter:
 
     suggestions = _list_of("Suggestions", "suggestions", results.Suggestion)
 
-    @api.post("/{index}/suggest", **suggestions)
+    @api.post(_INDEX + "/suggest", **suggestions)
     def suggest(index: str, body: bodies.Suggest) -> Reply:
         """Complete a half-typed word or phrase."""
         return Reply({"suggestions": es_keyphrase.suggest(*served(index), **vars(body))})
 
-    @api.post("/{index}/suggest/batch", **_list_of("Completions", "results", *suggestions.values()))
+    @api.post(
+        _INDEX + "/suggest/batch", **_list_of("Completions", "results", *suggestions.values())
+    )
     def suggest_batch(index: str, body: bodies.SuggestBatch) -> Reply:
         """Complete several prefixes."""
         place = served(index)
         found = [es_keyphrase.suggest(*place, **vars(request)) for request in body.requests]
         return Reply({"results": [{"suggestions": rows} for rows in found]})
 
-    @api.post("/{index}/similar", **_list_of("Hits", "hits", results.Hit))
+    @api.post(_INDEX + "/similar", **_list_of("Hits", "hits", results.Hit))
     def similar(index: str, body: bodies.Similar) -> Reply:
         """Find the records nearest to a text or a stored record."""
         return Reply({"hits": es_keyphrase.similar(*served(index), **vars(body))})
 
-    @api.post("/{index}/classify", response_model=results.Classification)
+    @api.post(_INDEX + "/classify", response_model=results.Classification)
     def classify(index: str, body: bodies.Classify) -> Reply:
         """Label a text, with the evidence for it."""
         return Reply(es_keyphrase.classify(*served(index), **vars(body)))
 
-    @api.post("/{index}/keywords", response_model=results.KeywordsRow)
+    @api.post(_INDEX + "/keywords", response_model=results.KeywordsRow)
     def keywords(index: str, body: bodies.Keywords) -> Reply:
         """Extract a text's keywords."""
         return Reply(es_keyphrase.keywords(*served(index), **vars(body)))
@@ -127,22 +128,20 @@ def _routes(served: Served) -> APIRouter:
         options = dict(body)
         return Reply({"results": list(job(*served(index), options.pop("records"), **options))})
 
-    @api.post("/{index}/similar/batch", **_list_of("SimilarRows", "results", results.SimilarRow))
+    @api.post(_INDEX + "/similar/batch", **_list_of("SimilarRows", "results", results.SimilarRow))
     def similar_batch(index: str, body: bodies.SimilarBatch) -> Reply:
         """Find the nearest records of each record."""
         return each(es_keyphrase.similar_many, index, body)
 
-    @api.post("/{index}/classify/batch", **_list_of("Answers", "results", results.Classification))
+    @api.post(_INDEX + "/classify/batch", **_list_of("Answers", "results", results.Classification))
     def classify_batch(index: str, body: bodies.ClassifyBatch) -> Reply:
         """Label each record."""
         return each(es_keyphrase.classify_many, index, body)
 
-    @api.post("/{index}/keywords/batch", **_list_of("KeywordRows", "results", results.KeywordsRow))
+    @api.post(_INDEX + "/keywords/batch", **_list_of("KeywordRows", "results", results.KeywordsRow))
     def keywords_batch(index: str, body: bodies.KeywordsBatch) -> Reply:
         """Extract each record's keywords."""
         return each(es_keyphrase.keywords_many, index, body)
-
-    return api
 
 
 async def _refused(request: Request, error: Exception) -> Reply:
@@ -181,7 +180,7 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
         responses={"4XX": {"model": create_model("Refusal", detail=(str, ...))}},
     )
-    app.include_router(_routes(Served(cluster, indices)))
+    _add_routes(app, Served(cluster, indices))
     app.add_route("/", lambda request: FileResponse(_PAGE / "index.html"))
     app.mount("/page", StaticFiles(directory=_PAGE))
     app.add_exception_handler(KeyphraseError, _refused)

@@ -53,7 +53,12 @@ def serve(
         app = create_app(cluster, names, token=token, allow_hosts=[host, *allow_hosts])
         # No access log: a URL names an index and a label, and a caller may put anything in it.
         config = uvicorn.Config(
-            app, log_level="warning", access_log=False, server_header=False, ws="none"
+            app,
+            log_level="warning",
+            access_log=False,
+            server_header=False,
+            proxy_headers=False,
+            ws="none",
         )
         ready(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
         with suppress(KeyboardInterrupt):
