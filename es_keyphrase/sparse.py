@@ -45,26 +45,28 @@ class Sparse(NamedTuple):
         return Sparse(ptr, owners(self.ptr)[order], self.values[order])
 
 
-def best_places(values: Floats, ptr: Ints, counts: Ints) -> tuple[Ints, Ints]:
-    """Return boundaries and places of up to `counts[i]` positive values of run i, best first."""
-    return _best_places(values, ptr, counts.astype(np.int64), int(counts.sum()))
+def best_places(values: Floats, ptr: Ints, most: int | Ints) -> tuple[Ints, Ints]:
+    """Return boundaries and places of each run's `most` largest values, best and earliest first."""
+    if isinstance(most, int):
+        most = min(most, len(values))
+    new_ptr = pointers(np.minimum(ptr[1:] - ptr[:-1], most))
+    return new_ptr, _best_places(values, ptr, new_ptr)
 
 
 @kernel
-def _best_places(values: Floats, ptr: Ints, counts: Ints, most: int) -> tuple[Ints, Ints]:
-    new_ptr, best = np.zeros(len(ptr), np.int64), np.empty(most, np.int64)
-    for run in range(len(counts)):
-        start = new_ptr[run]
-        new_ptr[run + 1] = rank(values, ptr[run], ptr[run + 1], best, start, start + counts[run])
-    return new_ptr, best[: new_ptr[-1]]
+def _best_places(values: Floats, ptr: Ints, new_ptr: Ints) -> Ints:
+    best = np.empty(new_ptr[-1], np.int64)
+    for run in range(len(ptr) - 1):
+        rank(values, ptr[run], ptr[run + 1], best, new_ptr[run], new_ptr[run + 1])
+    return best
 
 
 @inline
 def rank(values: Floats, low: int, high: int, best: Ints, start: int, limit: int) -> int:
-    """Fill `best` from `start` with the places of the largest positive values; return the end."""
+    """Fill `best` from `start` up to `limit` with the largest values' places; return the end."""
     end = start
     for i in range(low, high if limit > start else low):
-        if values[i] > (values[best[end - 1]] if end == limit else 0):
+        if end < limit or values[i] > values[best[end - 1]]:
             end = min(end + 1, limit)
             at = end - 1
             while at > start and values[best[at - 1]] < values[i]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..sparse import Bools, Floats, Ints, owners
+from ..sparse import Bools, Floats, Ints, best_places, owners
 from ..text.analyzer import Analyzer
 from ..text.corpus import Corpus
 from .bayes import Bayes, Firmness, shipped
@@ -14,7 +14,6 @@ from .boundaries import Boundaries, Words, unlisted_links
 from .candidates import Candidates, phrases, whole_keys
 from .features import all_features
 from .gaussian import Gaussian, single_words
-from .listing import best
 from .model import KeywordModel
 from .ranker import Ranker
 from .settings import KeywordSettings
@@ -83,7 +82,7 @@ def teach(prior: Bayes, trials: Sequence[Trial], firmness: Firmness) -> Bayes:
     shown = []
     for trial in trials:
         odds = Ranker(trial.statistics, bayes).log_odds(trial.words, trial.found)
-        rows, _ = best(odds, trial.found.ptr, _CALIBRATED)
+        _, rows = best_places(odds, trial.found.ptr, _CALIBRATED)
         shown.append((odds[rows], trial.keyword[rows], np.full(len(rows), trial.weight)))
     return bayes.calibrated(*map(np.concatenate, zip(*shown, strict=True)))
 

@@ -17,27 +17,6 @@ _SPELLINGS = 32  # of one keyword that are counted
 _WRAPPED = re.compile(r"(?<=[-‐])\s+")
 
 
-@kernel
-def best(merit: Floats, ptr: Ints, top: int) -> tuple[Ints, Ints]:
-    """Return each record's `top` candidates, best and then earliest first, and their bounds."""
-    chosen = np.empty(len(merit), np.int32)
-    bounds = np.zeros(len(ptr), np.int64)
-    for doc in range(len(ptr) - 1):
-        left = right = int(bounds[doc])
-        for candidate in range(ptr[doc], ptr[doc + 1]):
-            if right - left < top:
-                right += 1
-            elif merit[candidate] <= merit[chosen[right - 1]]:
-                continue
-            at = right - 1
-            while at > left and merit[chosen[at - 1]] < merit[candidate]:
-                chosen[at] = chosen[at - 1]
-                at -= 1
-            chosen[at] = candidate
-        bounds[doc + 1] = right
-    return chosen[: bounds[-1]], bounds
-
-
 def keyword_rows(
     corpus: Corpus, found: Candidates, chosen: Ints, probability: Floats, spans: bool
 ) -> list[KeywordRow]:

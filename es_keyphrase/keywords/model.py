@@ -9,12 +9,13 @@ import numpy as np
 
 from ..errors import SettingsError
 from ..rows import KeywordRow
+from ..sparse import best_places
 from ..text.analyzer import Analyzer
 from ..text.corpus import Corpus
 from .boundaries import Boundaries
 from .candidates import phrases
 from .gaussian import Gaussian, single_words
-from .listing import best, keyword_rows
+from .listing import keyword_rows
 from .matching import assign
 from .ranker import Ranker
 from .settings import KeywordSettings
@@ -52,14 +53,13 @@ class KeywordModel:
             found = single_words(corpus, self.boundaries.stops)
         else:
             found = phrases(words)
-        top = min(top, len(found.key))
         if isinstance(self.ranker, Gaussian):
             merit, probability = self.ranker.rank(corpus, found)
-            chosen, bounds = best(merit, found.ptr, top)
+            bounds, chosen = best_places(merit, found.ptr, top)
             probability = probability[chosen]
         else:
             merit = self.ranker.log_odds(words, found)
-            chosen, bounds = best(merit, found.ptr, top)
+            bounds, chosen = best_places(merit, found.ptr, top)
             probability = self.ranker.bayes.probability(merit[chosen])
         rows = keyword_rows(corpus, found, chosen, probability, spans)
         if vocabulary:

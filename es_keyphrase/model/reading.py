@@ -151,7 +151,8 @@ class Reading:
             support = self.model.linear.support(phrases, labels)
             supported = np.diff(pointers(support > 0)[phrases.ptr]) > 0
             values = np.where(supported.repeat(np.diff(phrases.ptr)), support, values)
-        ptr, places = best_places(values, phrases.ptr, counts)
+        positive = np.diff(pointers(values > 0)[phrases.ptr])
+        ptr, places = best_places(values, phrases.ptr, np.minimum(counts, positive))
         ids = phrases.ids[places]
         return phrase_rows(self.corpus, self.model.streamer, self._found, 0, ptr, ids)
 

@@ -9,6 +9,8 @@ from typing import Any
 from .. import limits
 from ..errors import InputError, LimitError, SettingsError
 
+_ONLY_TEXT = frozenset([str]).issuperset
+
 
 @dataclass(slots=True)
 class Record:
@@ -97,7 +99,7 @@ def strings(source: Mapping[str, Any], name: str) -> list[str]:
             return []
         if type(value) is str:
             return [value]
-        if type(value) is list and set(map(type, value)) <= {str}:
+        if type(value) is list and _ONLY_TEXT(map(type, value)):
             return value
     found: list[str] = []
     _collect(source, name, found, 0)
@@ -128,7 +130,8 @@ def _collect(value: Any, path: str, found: list[str], depth: int) -> None:
 def _tidy(values: list[str]) -> tuple[str, ...]:
     if not values:
         return ()
-    return tuple(dict.fromkeys(filter(None, map(tidy, values))))
+    clean = str.strip if "".join(values).isascii() else tidy
+    return tuple(dict.fromkeys(filter(None, map(clean, values))))
 
 
 def tidy(label: str) -> str:
