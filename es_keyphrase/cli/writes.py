@@ -195,6 +195,7 @@ def status(cluster: Any, index: str, scan: bool | None, as_json: bool) -> None:
 
 @click.command()
 @_index
+@_fill
 @_max_rate
 @cluster_options
 @json_option

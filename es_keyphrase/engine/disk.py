@@ -24,7 +24,7 @@ def field_bytes(text_bytes: Sequence[int], *, keywords_only: bool = False) -> fl
     if keywords_only:
         return 400.0
     # Stems grow with the text; the vector, phrases and keywords are capped.
-    return sum(250 + 0.8 * size + min(3 * size, 1_400) for size in text_bytes) / len(text_bytes)
+    return sum(400 + 0.8 * size + min(6 * size, 1_400) for size in text_bytes) / len(text_bytes)
 
 
 def stored_bytes(cluster: Cluster, index: str) -> int | None:

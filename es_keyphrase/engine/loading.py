@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..errors import InputError, LimitError
+from ..json_text import loads
 from ..text.records import Record, strings
 from ..threads import batched, overlap
 from .bulk import Bulk, action
@@ -13,7 +14,7 @@ from .connection import Cluster
 from .enricher import Enricher, with_object
 from .scan import PAGE_RECORDS
 from .sync import WORKERS, Run
-from .transport import dumps, loads
+from .transport import dumps
 
 Batch = list[tuple[str, bytes]]  # ids, and documents as JSON
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from hashlib import sha256
 from typing import Any
 
+from ..json_text import loads
 from . import indices
 from .bulk import Action, action, address, guarded
 from .connection import Cluster
@@ -13,7 +14,7 @@ from .layout import Layout
 from .scan import PAGE_RECORDS, WHOLE, Hit, Slice, count, pages
 from .state import State
 from .sync import Sync
-from .transport import dumps, loads
+from .transport import dumps
 
 _SETTINGS = (
     "index.analysis.",

@@ -1,11 +1,9 @@
 """Makes the official client speak to Elasticsearch 8 and 9 and to OpenSearch alike."""
 
 import copy
-import json
 from collections.abc import Mapping
 from typing import Any
 
-import orjson
 from elastic_transport import (
     HttpHeaders,
     JsonSerializer,
@@ -18,25 +16,16 @@ from elastic_transport import (
 )
 from elasticsearch import Elasticsearch
 
+from .. import json_text
+
 JSON = "application/json"
 NDJSON = "application/x-ndjson"
 _FOR_OTHER_TYPES = JsonSerializer().default
 
 
 def dumps(value: Any) -> bytes:
-    """Write JSON, also for the lone surrogates and long integers that a cluster may hold."""
-    try:
-        return orjson.dumps(value, _FOR_OTHER_TYPES, orjson.OPT_SERIALIZE_NUMPY)
-    except TypeError:
-        return json.dumps(value, default=_FOR_OTHER_TYPES, separators=(",", ":")).encode()
-
-
-def loads(data: bytes | str) -> Any:
-    """Read JSON. One record with a lone surrogate must not make its whole page unreadable."""
-    try:
-        return orjson.loads(data)
-    except orjson.JSONDecodeError:
-        return json.loads(data)
+    """Write JSON, with the official client's forms for dates, decimals and the like."""
+    return json_text.dumps(value, _FOR_OTHER_TYPES)
 
 
 class _Json(JsonSerializer):
@@ -44,7 +33,7 @@ class _Json(JsonSerializer):
         return dumps(data)
 
     def json_loads(self, data: bytes) -> Any:
-        return loads(data)
+        return json_text.loads(data)
 
 
 class _Ndjson(_Json, NdjsonSerializer):

@@ -16,8 +16,9 @@ from ..engine.loading import is_ours
 from ..engine.scan import Slice, count
 from ..engine.state import State, find_state, no_model, related_state
 from ..engine.sync import Run
-from ..engine.transport import dumps, loads
+from ..engine.transport import dumps
 from ..errors import InputError, SettingsError
+from ..json_text import loads
 from ..keywords import Vocabulary
 from ..rows import Progress, silent
 from ..threads import batched

@@ -57,10 +57,7 @@ def index(
             f"{state.source!r} in your own way, then run `es-keyphrase enrich`."
         )
     if exists:
-        found = indices.describe(cluster, index)
-        indices.refuse(
-            [why for one in found for why in indices.writing_problems(one, state.layout)]
-        )
+        indices.refuse(switch.problems(cluster, state))
     else:
         state = state.without_models()  # they were learned from an index that has been deleted
     settings = _settings(cluster, state, options)

@@ -21,7 +21,12 @@ _log = logging.getLogger("es_keyphrase")
 
 
 def rollback(
-    cluster: Connection, index: str, *, max_rate: float | None = None, progress: Progress = silent
+    cluster: Connection,
+    index: str,
+    *,
+    fill: bool = True,
+    max_rate: float | None = None,
+    progress: Progress = silent,
 ) -> WriteReport:
     """Go back to the previous model, with no outage. An unfinished `mine` is undone instead."""
     cluster, run = as_cluster(cluster).patient(), Run(Throttle(max_rate), progress)
@@ -34,10 +39,10 @@ def rollback(
         raise ModelError(
             f"{state.target!r} has had one model only, so there is none to go back to."
         )
-    indices.refuse(switch.problems(cluster, state))
+    indices.refuse(switch.problems(cluster, state, updates=fill))
     wanted = replace(wanted, keywords_only=state.live.keywords_only)
     state, generation = switch.register(cluster, state, wanted, read_at=time.monotonic())
-    return report(cluster, put_to_use(cluster, state, generation, run), run)
+    return report(cluster, put_to_use(cluster, state, generation, run, fill=fill), run)
 
 
 def export_model(cluster: Connection, index: str, output: Path | None = None) -> Model:

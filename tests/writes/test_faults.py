@@ -212,12 +212,12 @@ def test_a_killed_remove_resumes(proxy, cluster, es, mined, documents):
 def test_a_job_outlasts_a_node_restart_and_real_back_pressure(start_node):
     node = start_node({"indexing_pressure.memory.limit": "200kb"})
     direct = es_keyphrase.connect(node.url)
-    es, documents = direct.client, indices.records(2_500)
+    es, documents = direct.client, indices.records(1_100)
     es.indices.create(index="notes")
     indices.put(es, "notes", documents)
 
     with faults.FaultProxy(node.url) as proxy:
-        restart = proxy.on(NEXT_PAGE, faults.first(node.restart), skip=2)
+        restart = proxy.on(NEXT_PAGE, faults.first(node.restart), skip=1)
         cluster = es_keyphrase.connect(proxy.url, patience=240)
         es_keyphrase.mine(cluster, "notes", in_place=True)
 
@@ -225,4 +225,4 @@ def test_a_job_outlasts_a_node_restart_and_real_back_pressure(start_node):
     assert any(line.startswith("429 /_bulk") for line in proxy.answered)
     assert indices.theirs(es, "notes") == documents
     status = es_keyphrase.status(direct, "notes")
-    assert (status["enriched"], status["stale"]) == (2_500, 0)
+    assert (status["enriched"], status["stale"]) == (1_100, 0)

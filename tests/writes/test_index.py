@@ -128,6 +128,15 @@ def test_someone_elses_records_need_consent_and_are_then_enriched(
     assert es_keyphrase.status(cluster, index_name)["enriched"] == 36
 
 
+def test_a_filter_limits_what_the_first_index_learns_from(cluster, index_name):
+    not_bone = {"bool": {"must_not": {"term": {"labels": "bone"}}}}
+
+    report = es_keyphrase.index(cluster, index_name, rows(30), filter=not_bone)
+
+    assert (report["records"], report["learned"]["classes"]) == (30, 2)
+    assert es_keyphrase.status(cluster, index_name)["enriched"] == 30
+
+
 def test_a_deleted_index_gets_a_new_model(cluster, es, mined, model):
     es.indices.delete(index=mined)
 

@@ -79,6 +79,10 @@ def test_external_versions_are_refused_and_the_helper_is_the_way_out(
 
     status = es_keyphrase.status(through, index_name)
     assert (status["enriched"], status["stale"]) == (30, 0)
+    es_keyphrase.mine(through, index_name, fill=False)
+    assert es_keyphrase.rollback(through, index_name, fill=False)["model"] == status["model"]
+    with pytest.raises(ClusterError, match="external versions"):
+        es_keyphrase.index(through, index_name, [{"id": "r0", "text": "Cough."}])
     with pytest.raises(ClusterError, match="--keep-fields"):
         es_keyphrase.remove(through, index_name)
     es_keyphrase.remove(through, index_name, keep_fields=True)
