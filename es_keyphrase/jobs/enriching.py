@@ -7,7 +7,7 @@ from dataclasses import replace
 from hashlib import sha256
 from typing import Any, Literal, TypedDict
 
-from ..engine import store, switch
+from ..engine import indices, store, switch
 from ..engine.bulk import Throttle
 from ..engine.connection import Cluster, Connection, as_cluster
 from ..engine.enricher import Enricher, Extras, reached_query
@@ -170,6 +170,7 @@ def status(
     state = find_state(cluster, index) or related_state(cluster, index)
     if state is None or not state.generations:
         raise no_model(cluster, index)
+    indices.refresh(cluster, state.target, required=False)
     records = count(cluster, state.source)
     models = {r: store.load_model(cluster, state.target, g) for r, g in state.generations.items()}
     versions = [

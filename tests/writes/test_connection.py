@@ -10,7 +10,7 @@ from harness import faults, indices
 import es_keyphrase
 from es_keyphrase import ClusterError, SettingsError
 from es_keyphrase.engine import layout
-from es_keyphrase.engine.transport import dumps, loads
+from es_keyphrase.json_text import dumps, loads
 from es_keyphrase.sparse import Sparse
 
 

@@ -2,6 +2,8 @@ import copy
 import logging
 import time
 from collections import Counter
+from datetime import date
+from decimal import Decimal
 
 import pytest
 from elasticsearch import helpers
@@ -206,7 +208,7 @@ def test_the_helper_writes_what_enrich_would(cluster, es, mined):
     actions = [
         {"_index": mined, "_id": "nested", "_source": FRACTURE},
         {"_index": mined, "_id": 7, "_op_type": "create", **FRACTURE},
-        {"_index": mined, **FRACTURE},
+        {"_index": mined, **FRACTURE, "fee": Decimal("1.5"), "seen": date(2024, 1, 1)},
         {"_index": mined, "_id": "r0", "_op_type": "update", "doc": {"views": 5}},
         {"_index": mined, "_id": "r1", "_op_type": "delete"},
     ]

@@ -3,6 +3,7 @@
 import json
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from harness import faults, indices
@@ -216,8 +217,13 @@ def test_a_job_outlasts_a_node_restart_and_real_back_pressure(start_node):
     es.indices.create(index="notes")
     indices.put(es, "notes", documents)
 
-    with faults.FaultProxy(node.url) as proxy:
-        restart = proxy.on(NEXT_PAGE, faults.first(node.restart), skip=1)
+    def go_down(request):
+        node.stop()
+        pool.submit(node.start)
+        raise ConnectionResetError
+
+    with ThreadPoolExecutor(1) as pool, faults.FaultProxy(node.url) as proxy:
+        restart = proxy.on(NEXT_PAGE, go_down, skip=1)
         cluster = es_keyphrase.connect(proxy.url, patience=240)
         es_keyphrase.mine(cluster, "notes", in_place=True)
 
