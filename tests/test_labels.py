@@ -192,6 +192,9 @@ def test_commands_stream_one_row_a_record(cli, tmp_path):
         assert set(rows[0]) == keys
     table = cli("annotate", "m", "-", stdin='{"text": "\\u001b[2J jaundice"}', cwd=tmp_path)
     assert "155.0" in table.stdout
+    broken = '{"text": "liver \\udcff tumour"}'
+    (row,) = cli("annotate", "m", "-", "--json", stdin=broken, cwd=tmp_path).rows
+    assert labels(row) == ["155.0"]
 
 
 def test_one_short_text_loads_no_compiler(model, tmp_path):

@@ -67,6 +67,7 @@ def try_fold(
     docs = np.flatnonzero(outside)
     part, seen = corpus.take(docs), known.take(docs)
     authority, _, found = build(part, streamer(part), seen, settings, pins)
+    found = found.unplaced()
     linear = learn_linear(part, found, authority, seen, multi)
     voters = np.flatnonzero(np.diff(seen.labels.ptr) * seen.weights)
     stored = authority.stored(found.counts).take(voters)

@@ -28,10 +28,7 @@ def app() -> None:
 
 def _register() -> None:
     for name in MODULES:
-        try:
-            module = import_module(f".{name}", __package__)
-        except ModuleNotFoundError:
-            continue
+        module = import_module(f".{name}", __package__)
         found = [item for item in vars(module).values() if isinstance(item, click.Command)]
         groups = [item for item in found if isinstance(item, click.Group)]
         nested = [command for group in groups for command in group.commands.values()]

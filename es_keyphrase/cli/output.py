@@ -35,11 +35,11 @@ def scored(items: Iterable[Mapping[str, Any]]) -> str:
 def show(rows: Iterable[Mapping[str, Any]], as_json: bool, columns: Columns) -> None:
     """Print rows as they come, as JSON Lines or as tables."""
     if as_json:
-        import orjson
+        from ..json_text import dumps
 
-        write, dumps, newline = sys.stdout.buffer.write, orjson.dumps, orjson.OPT_APPEND_NEWLINE
+        write = sys.stdout.buffer.write
         for row in rows:
-            write(dumps(row, option=newline))
+            write(dumps(row) + b"\n")
         sys.stdout.buffer.flush()
         return
     source = iter(rows)

@@ -188,8 +188,8 @@ def similar(
     help="A vote of the nearest records, the model's weights, or the blend that validated best.",
 )
 @click.option("--min-confidence", metavar="P", default=0.0, help="Choose no less likely label.")
-@_several("--only", "only", "LABEL", "Give only these labels.")
-@_several("--exclude", "exclude", "LABEL", "Never give these labels.")
+@_several("--label", "labels", "LABEL", "Give only these labels.")
+@_several("--exclude-label", "exclude_labels", "LABEL", "Never give these labels.")
 @filter_option
 @_number("--top", 5, "Labels to rank.")
 @_number("--neighbours", 5, "Nearest labelled records to show.")

@@ -26,8 +26,8 @@ _BATCH = 250
 class ClassifyOptions(TypedDict, total=False):
     method: Method  # auto
     min_confidence: float  # 0; a label that is less likely is not chosen
-    only: Texts  # the labels that may be given
-    exclude: Texts  # and those that may not
+    labels: Texts  # the labels that may be given
+    exclude_labels: Texts  # and those that may not
     filter: Any  # a query that neighbours must match
     top: int  # 5 labels in the ranking
     neighbours: int  # 5 nearest labelled records shown; the vote counts its own number
@@ -38,8 +38,8 @@ class ClassifyOptions(TypedDict, total=False):
 class _Question:
     method: Method = "auto"
     min_confidence: float = 0.0
-    only: Texts = ()
-    exclude: Texts = ()
+    labels: Texts = ()
+    exclude_labels: Texts = ()
     filter: Any = None
     top: int = 5
     neighbours: int = 5
@@ -48,7 +48,7 @@ class _Question:
     def __post_init__(self) -> None:
         check_choices(self.method, self.min_confidence, self.top)
         check_range("The number of neighbours", self.neighbours, 0, 1_000)
-        self._only, self._exclude = listed(self.only), listed(self.exclude)
+        self._only, self._exclude = listed(self.labels), listed(self.exclude_labels)
         self._filters = queries.user_filter(self.filter)
 
     def answer(self, cluster: Cluster, live: Live, records: list[Record]) -> list[Classification]:

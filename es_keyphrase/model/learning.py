@@ -179,6 +179,7 @@ class _Lesson:
             "listing": listing_arrays(corpus, streamer, found, frequent, authority, known, pins),
             "labels": {},
         }
+        found = found.unplaced()
         if len(self.classes) > 1:
             parts["labels"] = learn_linear(corpus, found, authority, known, self.multi).to_arrays()
         return parts, {"phrases": int(authority.listed.sum())}

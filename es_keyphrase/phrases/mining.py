@@ -16,6 +16,7 @@ from .settings import LONGEST, MiningSettings
 from .stream import Stream
 
 _CLASS_TERMS = 3_000_000  # a larger class is mined on an even sample of its records
+_LEAST_BUDGET = 100
 _CANDIDATE_PLACES = 30_000_000
 
 
@@ -48,10 +49,11 @@ def mine(
     lists: list[Ints] = []
     total = 0
     sizes = np.diff(stream.doc_ptr)
+    most = settings.budget and max(settings.budget // max(members.n_rows, 1), _LEAST_BUDGET)
     for label in range(members.n_rows):
         docs = members.row(label)[0]
         step = 1 + int(sizes[docs].sum()) // _CLASS_TERMS
-        levels = _mine_class(stream.take(docs[::step]), settings)
+        levels = _mine_class(stream.take(docs[::step]), settings, most)
         total += sum(map(len, levels))
         if total > 4 * limits.PHRASES:
             _refuse(settings)
@@ -75,7 +77,7 @@ def _keys_and_heads(terms: Ints) -> Ints:
     return np.stack([mix(heads, terms[:, -1]), heads], axis=1)
 
 
-def _mine_class(stream: Stream, settings: MiningSettings) -> list[Ints]:
+def _mine_class(stream: Stream, settings: MiningSettings, most: int | None) -> list[Ints]:
     """Return one class's frequent phrases of each length, as rows of a key and its head's."""
     n_docs = len(stream.doc_ptr) - 1
     # The margin keeps 0.07 x 100, which is 7.000000000000001, from asking for 8.
@@ -97,6 +99,8 @@ def _mine_class(stream: Stream, settings: MiningSettings) -> list[Ints]:
             # Leaving out the last term gives the head, from which the candidate was grown.
             for left_out in range(i if settings.all_subsequences else 1):
                 valid &= shorter.find(phrase_keys(np.delete(terms, left_out, axis=1))) >= 0
+        if i and most and len(chosen) > most:
+            valid[np.argsort(-records[chosen] * valid, kind="stable")[most:]] = False
         frequent[chosen] = valid
         levels.append(_keys_and_heads(terms[valid]))
         if i + 1 == LONGEST:

@@ -21,6 +21,7 @@ class MiningSettings:
     max_class_share: float = 1.0  # Pt
     shortest: int = 1  # words in the shortest phrase of the Authority list
     min_records: int = 2  # of a class, for a phrase of two words or more
+    budget: int | None = 400_000  # phrases of each length from two words, shared by the classes
     all_subsequences: bool = False  # else a candidate needs only its head and its tail frequent
     binary: bool = False  # the paper's vectors and q, in place of soft weights
 
@@ -52,6 +53,7 @@ class MiningSettings:
             max_class_share=0.5,
             shortest=2,
             min_records=1,
+            budget=None,
             all_subsequences=True,
             binary=True,
         )

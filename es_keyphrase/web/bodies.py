@@ -114,8 +114,8 @@ class SimilarBatch(_SimilarOptions, _Records):
 class _ClassifyOptions(Body):
     method: Method = "auto"
     min_confidence: float = Field(0.0, ge=0, le=1)
-    only: Texts = []
-    exclude: Texts = []
+    labels: Texts = []
+    exclude_labels: Texts = []
     filter: Filter = None
     top: Size = 5
     neighbours: int = Field(5, ge=0, le=100)

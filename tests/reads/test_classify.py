@@ -48,8 +48,8 @@ def test_text_with_no_evidence_gets_no_label(cluster, letters, method):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_labels_can_be_ruled_in_or_out(cluster, letters, method):
-    only = es_keyphrase.classify(cluster, letters, HEART, method=method, only=["486", "151"])
-    without = es_keyphrase.classify(cluster, letters, HEART, method=method, exclude="410.9")
+    only = es_keyphrase.classify(cluster, letters, HEART, method=method, labels=["486", "151"])
+    without = es_keyphrase.classify(cluster, letters, HEART, method=method, exclude_labels="410.9")
 
     assert labels(only["ranking"]) == ["486", "151"]
     assert "410.9" not in labels(without["ranking"])

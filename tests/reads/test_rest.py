@@ -60,7 +60,7 @@ def post(api, schema, index, job, body):
         ("suggest", {"prefix": "che"}, "suggestions"),
         ("similar", {"text": TEXT, "size": 3}, "hits"),
         ("similar", {"id": "letter-10", "evidence": True}, "hits"),
-        ("classify", {"text": TEXT, "exclude": ["486"]}, None),
+        ("classify", {"text": TEXT, "exclude_labels": ["486"]}, None),
         ("keywords", {"text": TEXT, "top": 4}, None),
     ],
 )
