@@ -21,12 +21,17 @@ def batched(
     """Cut items into lists that end at `count` items or once `measure` adds up to `size`."""
     batch: list[T] = []
     total = 0
-    for item in items:
-        batch.append(item)
-        total += measure(item)
-        if len(batch) >= count or total >= size:
+    try:
+        for item in items:
+            batch.append(item)
+            total += measure(item)
+            if len(batch) >= count or total >= size:
+                yield batch
+                batch, total = [], 0
+    except Exception:
+        if batch:  # what came before a broken item is still good
             yield batch
-            batch, total = [], 0
+        raise
     if batch:
         yield batch
 

@@ -4,12 +4,13 @@ import json
 import random
 import subprocess
 import sys
+from importlib.resources import files
 
 import numpy as np
 import pytest
 
 import es_keyphrase
-from es_keyphrase import ModelError, kernel, limits
+from es_keyphrase import InputError, ModelError, SettingsError, kernel, limits
 from es_keyphrase.classify.folds import assign_folds
 from es_keyphrase.classify.metrics import calibration_error
 from es_keyphrase.model import balanced_sample
@@ -80,7 +81,39 @@ def test_labels_can_be_ruled_in_and_out(model):
     assert labels(answer(model, text, exclude_labels=["155.0"])) == ["0010"]
     row = answer(model, text, labels=["10", "0010"])
     assert [it["label"] for it in row["ranking"]] == ["0010", "10"]
-    assert answer(model, text, labels=["none such"])["ranking"] == []
+    with pytest.raises(SettingsError, match=r"no label '155\.00'"):
+        answer(model, text, exclude_labels=["155.00"])
+
+
+def test_a_stray_known_word_is_no_ground_for_certainty():
+    letters = es_keyphrase.train(files("es_keyphrase") / "sample" / "letters.jsonl")
+    for text in ("Wrist fracture after a fall. Drinks water.", "Acute appendicitis"):
+        assert answer(letters, text, min_confidence=0.8)["labels"] == []
+    text = "Fever, productive cough and consolidation of the right lower lobe."
+    assert labels(answer(letters, text, min_confidence=0.8)) == ["486"]
+
+
+@pytest.mark.parametrize("option", ["label_field", "keyword_field", "group_field", "text_fields"])
+def test_mistyped_field_is_refused(option):
+    value = ["text", "typo"] if option == "text_fields" else "typo"
+    with pytest.raises(InputError, match="No record has anything in 'typo'"):
+        es_keyphrase.train(written(5, 0), **{option: value})
+
+
+def test_paper_preset_learns_from_single_records_and_names():
+    inputs = [{"text": "asthma wheeze", "labels": "a"}, {"text": "hip fracture", "labels": "b"}]
+    paper = es_keyphrase.train(inputs, preset="paper", label_names={"c": "Migraine with aura"})
+    texts = ("asthma wheeze", "hip fracture", "migraine with aura")
+    assert [labels(answer(paper, text)) for text in texts] == [["a"], ["b"], ["c"]]
+
+
+def test_rows_before_a_broken_line_are_delivered(model, tmp_path):
+    good = "".join(json.dumps(it) + "\n" for it in written(3, 0))
+    (tmp_path / "in.jsonl").write_text(good + '{"id": "4", "text":\n')
+    rows = es_keyphrase.annotate(model, tmp_path / "in.jsonl")
+    assert [next(rows)["id"] for _ in range(3)] == ["0", "1", "2"]
+    with pytest.raises(InputError, match="line 4"):
+        next(rows)
 
 
 def test_several_labels_a_record():
@@ -152,7 +185,7 @@ def test_too_few_labels_are_reported(caplog):
 
 def test_folds_keep_copies_and_groups_together():
     records = [Record(str(i), (("text", f"Note {i}"),), ("a",)) for i in range(50)]
-    records[1].texts = (("text", " NOTE, 0!"),)
+    records[0].texts, records[1].texts = (("text", "Οξεία 0"),), (("text", " ΟΞΕΙΑ, 0!"),)
     records[1].group = records[2].group = records[3].group = "patient"
     folds = assign_folds(records, 5)
     assert len(set(folds[:4])) == 1
@@ -192,9 +225,11 @@ def test_commands_stream_one_row_a_record(cli, tmp_path):
         assert set(rows[0]) == keys
     table = cli("annotate", "m", "-", stdin='{"text": "\\u001b[2J jaundice"}', cwd=tmp_path)
     assert "155.0" in table.stdout
-    broken = '{"text": "liver \\udcff tumour"}'
-    (row,) = cli("annotate", "m", "-", "--json", stdin=broken, cwd=tmp_path).rows
-    assert labels(row) == ["155.0"]
+
+
+def test_json_rows_survive_half_a_character(cli, letters):
+    (row,) = cli("classify", letters, "productive \udcff cough and consolidation", "--json").rows
+    assert labels(row) == ["486"]
 
 
 def test_one_short_text_loads_no_compiler(model, tmp_path):

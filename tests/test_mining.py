@@ -10,8 +10,9 @@ import pytest
 
 import es_keyphrase
 from es_keyphrase import InputError, SettingsError, limits
-from es_keyphrase.model import Curation
+from es_keyphrase.model import Curation, Settings, learn
 from es_keyphrase.phrases import spelling
+from es_keyphrase.phrases.settings import MiningSettings
 from es_keyphrase.text.records import Record
 
 
@@ -199,6 +200,19 @@ def test_settings_that_explode_are_refused(monkeypatch):
     text = " ".join(f"w{i}" for i in range(100))
     with pytest.raises(SettingsError, match="Raise --support"):
         es_keyphrase.train(records(a=[text]), preset="paper", window=[12, 12, 12])
+
+
+def test_class_share_that_no_phrase_can_meet_is_refused():
+    with pytest.raises(SettingsError, match=r"0\.5 or more"):
+        es_keyphrase.train(records(a=["mild asthma"], b=["hip fracture"]), max_class_share=0.4)
+
+
+def test_budget_keeps_the_commonest_phrases():
+    texts = [" ".join(f"w{i}" for i in range(300))] * 2 + ["hip fracture"] * 3
+    settings = Settings(mining=MiningSettings(budget=100))
+    rows = listed(learn([Record.of(text) for text in texts], settings))
+    assert "hip fracture" in rows
+    assert sum(len(text.split()) == 2 for text in rows) == 100
 
 
 def test_no_text_is_refused():

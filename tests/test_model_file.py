@@ -67,6 +67,25 @@ def test_model_of_another_stemmer_says_so(saved):
         use(Model({**saved[0].parts, "header": pack(header)}))
 
 
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        (("classes", 0), []),
+        (("calibrations", 0, "multi"), 2**62),
+        (("calibrations", 0, "method"), "weights"),
+        (("settings", "mining", "binary"), {}),
+        (("settings", "curation", "stop_words"), [1]),
+    ],
+)
+def test_wrong_header_under_a_right_checksum_is_damage(saved, path, value):
+    header = place = unpack(saved[0].parts["header"])[0]
+    for step in path[:-1]:
+        place = place[step]
+    place[path[-1]] = value
+    with pytest.raises(ModelError, match="damaged"):
+        Model({**saved[0].parts, "header": pack(header)})
+
+
 def test_parts_of_two_models_do_not_mix(saved):
     other = es_keyphrase.train(LETTERS)
     with pytest.raises(ModelError, match="damaged"):

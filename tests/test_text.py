@@ -69,6 +69,9 @@ def test_words_that_matter_are_kept_whole(text, expected):
         ["Sjögren", "SJOGREN"],
         ["ﬁbrosis", "fibrosis", "fibro\u00adsis"],
         ["Hb", "Ηb"],
+        ["B12", "Β12"],
+        ["B", "Β"],
+        ["II", "ΙΙ"],
         ["µg", "μg"],
         ["CO₂", "CO2"],
         ["b.i.d.", "BID"],
@@ -105,6 +108,8 @@ def test_greek_inflections_share_one_stem(forms):
     "text",
     [
         "πνευμονία πνεύμονας",
+        "ιός Ι",
+        "ΚΑ Κ ΑΑ ΑΗ Α μη μας",
         "IL-6 IL-2",
         "ιού ους ίδιο",
         "10⁹ 109 10₉",

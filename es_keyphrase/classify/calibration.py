@@ -70,10 +70,15 @@ class Calibration:
     # log-odds get a slope and an offset of their own.
     correction: tuple[float, ...] = (1.0, 0.0)
     threshold: float = 0.5  # with several labels, those after the best need this probability
+    # Validation says nothing of a text with less evidence than nearly all the held-out records
+    # had, so below this amount the odds are drawn towards even.
+    usual_evidence: float = 1.0
 
     def __post_init__(self) -> None:
-        numbers = (*self.coefficients, *self.correction, self.threshold)
-        expected = len(_signals(self.method, self.multi)) + 3
+        numbers = (*self.coefficients, *self.correction, self.threshold, self.usual_evidence)
+        if not isinstance(self.multi, bool) or not self.usual_evidence > 0:
+            raise ValueError("the calibration is out of range")
+        expected = len(_signals(self.method, self.multi)) + 4
         if len(numbers) != expected or not all(map(math.isfinite, numbers)):
             raise ValueError("the calibration does not fit its method")
 
@@ -85,13 +90,17 @@ class Calibration:
         pairs = _signals(self.method, self.multi)
         return [signal.of(votes if of_votes else margins) for signal, of_votes in pairs]
 
-    def probabilities(self, margins: Floats, votes: Floats, allowed: Bools | None = None) -> Floats:
+    def probabilities(
+        self, margins: Floats, votes: Floats, evidence: Floats, allowed: Bools | None = None
+    ) -> Floats:
         """Return (n_docs, n_classes); a class that is not allowed gets 0."""
         logits = np.zeros(margins.shape)
         for coefficient, signal in zip(
             self.coefficients, self.signals(margins, votes), strict=True
         ):
             logits += coefficient * signal
+        trust = np.sqrt(np.clip(evidence / self.usual_evidence, 1e-4, 1))[:, None]
+        logits = np.minimum(logits, logits * trust) if self.multi else logits * trust
         if allowed is not None:
             logits[:, ~allowed] = -1e9
         p = link(logits, self.multi)
@@ -117,22 +126,31 @@ class Calibration:
 
 
 def calibrate(
-    method: Method, multi: bool, margins: Floats, votes: Floats, truth: Bools, weights: Floats
+    method: Method,
+    multi: bool,
+    margins: Floats,
+    votes: Floats,
+    evidence: Floats,
+    truth: Bools,
+    weights: Floats,
 ) -> Calibration:
-    """Fit to held-out records: arrays of (n_docs, n_classes), and each record's weight."""
-    found = Calibration.default(method, multi)
+    """Fit to held-out records: arrays of (n_docs, n_classes), and two of (n_docs,)."""
+    usual = float(np.sort(evidence)[len(evidence) // 20])
+    found = replace(Calibration.default(method, multi), usual_evidence=usual)
     signals = np.stack(found.signals(margins, votes)).astype(np.float64)
     weights = (weights / weights.mean())[:, None]
     floors = np.array([signal.floor for signal, _ in _signals(method, multi)])
     start = np.array(found.coefficients, np.float64)
     found = replace(found, coefficients=fit(signals, truth, weights, multi, start, floors))
-    p = found.probabilities(margins, votes)
+    p = found.probabilities(margins, votes, evidence)
     if multi:
         return replace(found, threshold=_best_threshold(p, truth, weights))
     right = np.take_along_axis(truth, p.argmax(axis=1)[:, None], axis=1)
     odds = _odds(_best(p))
     start, floors = np.array(found.correction), np.array([0.3, -math.inf])
-    correction = fit(np.stack([odds, np.ones_like(odds)]), right, weights, True, start, floors)
+    # Held firmly, or a few dozen records that all came out right would make every answer certain.
+    signals = np.stack([odds, np.ones_like(odds)])
+    correction = fit(signals, right, weights, True, start, floors, precision=10)
     return replace(found, correction=correction)
 
 

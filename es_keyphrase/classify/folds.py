@@ -1,6 +1,7 @@
 """Splitting records for validation, so that no record is tested on its own copy or its group."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,11 +12,11 @@ from ..text.records import Record
 _NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
-def _fingerprint(record: Record) -> int:
-    """Texts that differ only in case, spacing and punctuation are copies."""
+def fingerprint(record: Record) -> int:
+    """Texts that differ only in case, accents, spacing and punctuation are copies."""
     text = "".join([text for _, text in record.texts])
     if not text.isascii():
-        text = re.sub(r"\W+", "", text.casefold())
+        text = re.sub(r"\W+", "", unicodedata.normalize("NFKD", text).casefold())
     return hash(text.encode().lower().translate(None, _NOT_LETTERS))
 
 
@@ -31,7 +32,7 @@ def assign_folds(records: Sequence[Record], n_folds: int) -> Ints:
 
     firsts: dict[int | str, int] = {}
     for i, record in enumerate(records):
-        for key in (_fingerprint(record), record.group):
+        for key in (fingerprint(record), record.group):
             if key is not None:
                 parent[root(i)] = root(firsts.setdefault(key, i))
     roots = np.array([root(i) for i in range(len(records))], np.int64)

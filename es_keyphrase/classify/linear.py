@@ -17,6 +17,7 @@ from . import svm
 from .subwords import NONE, Subwords, learn_subwords
 
 _SUBWORD_SHARE = 0.4  # of a vector's squared length
+_MANY_PHRASES = 100_000
 _LEVELS = 32_767
 
 
@@ -65,6 +66,8 @@ class Linear:
         check_rows(ptr, labels, n_phrases + len(keys), n_classes)
         if (len(weights), len(bias), len(weight)) != (len(labels), n_classes, len(keys)):
             raise ValueError("the weights do not fit the classes")
+        if not 0 <= scale < 1e6 or np.abs(bias).max(initial=0) > 1e6:
+            raise ValueError("the weights are out of range")
         subwords = Subwords(Table(keys), weight)
         return cls(subwords, ptr.astype(np.uint32), labels.astype(np.uint16), weights, scale, bias)
 
@@ -74,8 +77,10 @@ def learn_linear(
 ) -> Linear:
     subwords, vectors, n_phrases = NONE, authority.whole(found.counts), len(authority.table)
     if authority.settings.binary:
-        # In a small class the paper's rule lists every phrase of every record; skip the lone ones.
-        shared = np.bincount(vectors.ids, minlength=n_phrases) >= 2
+        # In a small class the paper's rule lists every phrase of every record. When that makes
+        # too many, those of a single record are skipped, unless it is a label's name.
+        shared = np.bincount(vectors.ids, minlength=n_phrases) > (n_phrases > _MANY_PHRASES)
+        shared[vectors.take(np.flatnonzero(known.weights == 0)).ids] = True
         n_shared = int(shared.sum())
         weights, bias = svm.train(vectors.only(shared), n_shared, n_shared, known, multi)
         weights = weights._replace(ptr=weights.ptr[pointers(shared)])

@@ -17,6 +17,7 @@ _EPOCHS = (3, 6)  # the fewest and the most
 _VISITS = 30_000  # of records, aimed at
 _COST = 1.0
 _BIAS = 0.1  # the square of the constant feature
+_RESTING = 0.02  # a record that weighs less in every lane of a block is not visited again
 _BAYES_SHARE = 0.03
 _BAYES_SMOOTHING = 0.02
 _WEIGHTS = 3_000_000  # kept in a model, over all classes
@@ -174,7 +175,10 @@ def _descend(
     bias = np.zeros(lanes, np.float32)
     step = np.zeros(lanes, np.float32)
     norms = np.zeros(signs.shape if stretched else (0, lanes), np.float32)
+    resting = np.zeros(len(signs), np.bool_)
     for doc in order:
+        if resting[doc]:
+            continue
         for lane in range(lanes):
             step[lane] = bias[lane]
         for i in range(np.uint64(ptr[doc]), np.uint64(ptr[doc + 1])):
@@ -186,7 +190,7 @@ def _descend(
                 value, row = values[i] * values[i], stretch[ids[i]]
                 for lane in range(lanes):
                     norms[doc, lane] += value * row[lane]
-        moved = False
+        largest = 0.0
         for lane in range(lanes):
             sign, old = float(signs[doc, lane]), float(alpha[doc, lane])
             slack = 0.5 / (float(positive_cost[lane]) if sign > 0 else _COST)
@@ -195,8 +199,9 @@ def _descend(
             new = max(old - slope / (norm + _BIAS + slack), 0.0)
             alpha[doc, lane], step[lane] = new, (new - old) * sign
             bias[lane] += _BIAS * (new - old) * sign
-            moved |= new != old
-        if not moved:
+            largest = max(largest, new, old)
+        resting[doc] = largest < _RESTING
+        if largest == 0:
             continue
         for i in range(np.uint64(ptr[doc]), np.uint64(ptr[doc + 1])):
             value, row = values[i], weights[np.uint32(ids[i])]

@@ -26,6 +26,7 @@ class Trial(NamedTuple):
 
     margins: Floats
     votes: Floats
+    evidence: Floats  # (n_docs,)
     truth: Bools
     weights: Floats  # (n_docs,)
     unanswered: Floats  # the weights of the records with no known phrase, which are left out above
@@ -46,7 +47,7 @@ def held_out(fold: Ints, known: Labelled) -> list[Ints]:
     for number in range(FOLDS):
         docs = np.flatnonzero(labelled & (fold == number))
         if total < _ENOUGH and 0 < len(docs) < labelled.sum():
-            chosen.append(docs[:: 1 + len(docs) // most])
+            chosen.append(docs[np.linspace(0, len(docs) - 1, min(len(docs), most)).astype(int)])
             total += int(counts[chosen[-1]].sum())
     return chosen
 
@@ -78,10 +79,12 @@ def try_fold(
     hits = nearest(authority.queries(found.counts), stored, len(authority.table), NEIGHBOURS)
     truth = np.zeros((len(tested), known.n_classes), np.bool_)
     truth[owners(answers.labels.ptr), answers.labels.ids] = True
-    answered = np.diff(vectors.ptr) > 0
+    evidence = authority.evidence(part, found)
+    answered = evidence > 0
     return Trial(
         linear.scores(part, found, vectors)[answered],
         vote(hits, seen.labels.take(voters), known.n_classes)[answered],
+        evidence[answered],
         truth[answered],
         answers.weights[answered],
         answers.weights[~answered],
@@ -94,11 +97,15 @@ def validate(trials: list[Trial], multi: bool) -> Validated:
     count = sum(len(trial.weights) for trial in trials)
     if count < FEWEST:
         return Validated({method: Calibration.default(method, multi) for method in methods}, {}, 0)
-    margins, votes, truth, weights, unanswered = map(np.concatenate, zip(*trials, strict=True))
+    margins, votes, evidence, truth, weights, unanswered = map(
+        np.concatenate, zip(*trials, strict=True)
+    )
     calibrations, scores = {}, {}
     for method in methods:
-        calibrations[method] = fit = calibrate(method, multi, margins, votes, truth, weights)
-        chosen = fit.decide(fit.probabilities(margins, votes))
+        calibrations[method] = fit = calibrate(
+            method, multi, margins, votes, evidence, truth, weights
+        )
+        chosen = fit.decide(fit.probabilities(margins, votes, evidence))
         both = weights @ (chosen.sum(axis=1) + truth.sum(axis=1)) + 2 * unanswered.sum()
         scores[method] = round(float(2 * weights @ (chosen & truth).sum(axis=1) / both), 4)
     return Validated(calibrations, scores, count + len(unanswered))

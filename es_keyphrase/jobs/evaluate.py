@@ -54,7 +54,9 @@ def evaluate(
     state = find_state(patient, index)
     if file is not None and state and state.live:
         return _test_live(patient, index, file, method, encoding, progress, options)
-    settings = settings_for(patient, state, options) if state else Settings().updated(**options)
+    settings = (
+        settings_for(patient, state, options) if state else Settings().updated(encoding, **options)
+    )
 
     def scan() -> Iterator[Record]:
         return scan_records(patient, index, settings.fields, settings.filter, progress=progress)

@@ -11,7 +11,7 @@ from typing import Unpack
 import numpy as np
 
 from .. import limits
-from ..classify.folds import assign_folds
+from ..classify.folds import assign_folds, fingerprint
 from ..classify.neighbours import nearest
 from ..errors import InputError, SettingsError
 from ..model import Hits, Model, Reading, Settings, balanced_sample, learn
@@ -62,7 +62,7 @@ def evaluate_files(
 ) -> Evaluation:
     """Learn from `inputs`, and judge on the test records of `file` or by cross-validation."""
     check_plan(method, folds, sample)
-    settings = Settings().updated(**options)
+    settings = Settings().updated(encoding, **options)
     if settings.filter is not None:
         raise SettingsError("A filter is a query, which needs a cluster. Evaluate an index.")
     subject, records = _name(inputs), read_records(inputs, settings.fields, encoding=encoding)
@@ -167,11 +167,11 @@ def learn_and_test(
     batch = next(batches, None)  # a wrong test file should fail before the long part
     model = learn(taught, settings, weights=weights, progress=progress)
     neighbours, tally = _in_memory(model, taught), Tally(method, model.can_label)
-    seen = {record.texts for record in taught}
+    seen = set(map(fingerprint, taught))
     while batch:
         reading = model.read(batch)
         tally.add(batch, reading, neighbours(reading))
-        tally.repeated += sum(record.texts in seen for record in batch)
+        tally.repeated += sum(fingerprint(record) in seen for record in batch)
         progress("Evaluating", tally.records, None)
         batch = next(batches, None)
     return tally.result(subject, settings)

@@ -18,10 +18,12 @@ _BATCH = 1_000
 
 
 class _Extractor:
-    def __init__(self, top: int, vocabulary: Any) -> None:
+    def __init__(self, top: int, vocabulary: Any, encoding: str = "utf-8") -> None:
         check_range("The number of keywords", top, 1)
         self._top = top
-        self._vocabulary = None if vocabulary is None else Vocabulary.of(vocabulary)
+        self._vocabulary = (
+            None if vocabulary is None else Vocabulary.of(vocabulary, encoding=encoding)
+        )
 
     def __call__(self, live: Live, records: list[Record]) -> list[KeywordsRow]:
         found = live.model.read(records).keywords(self._top, self._vocabulary)
@@ -47,7 +49,7 @@ def keywords_many(
     progress: Progress = silent,
 ) -> Iterator[KeywordsRow]:
     """Stream `keywords` for each record of files or dicts."""
-    extract, own = _Extractor(top, vocabulary), as_cluster(cluster)
+    extract, own = _Extractor(top, vocabulary, encoding), as_cluster(cluster)
     return each_batch(
         own, index, inputs, extract, count=_BATCH, encoding=encoding, progress=progress
     )

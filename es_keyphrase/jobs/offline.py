@@ -47,7 +47,7 @@ def train(
     **options: Unpack[LearnOptions],
 ) -> Model:
     """Learn a model from files or dicts, and save it if `output` is given."""
-    settings = Settings().updated(**options)
+    settings = Settings().updated(encoding, **options)
     if settings.filter is not None:
         raise SettingsError("A filter is a query, which needs a cluster. Use `mine`, or drop it.")
     if output is not None:
@@ -85,7 +85,11 @@ def annotate(
     loaded = model if isinstance(model, Model) else Model.load(model)
     if only == "labels":
         loaded.require_labels()
-    terms = None if vocabulary is None else Vocabulary.of(vocabulary)
+    for given in (labels, exclude_labels):
+        for label in [given] if isinstance(given, str) else given or ():
+            if label not in loaded.class_ids:
+                raise SettingsError(f"The model has no label {label!r}. Check how it is written.")
+    terms = None if vocabulary is None else Vocabulary.of(vocabulary, encoding=encoding)
 
     def describe(batch: list[Record]) -> list[Annotation]:
         reading = loaded.read(batch)

@@ -1,6 +1,7 @@
 """Records to a model."""
 
 import logging
+import math
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
@@ -13,7 +14,7 @@ from .. import limits
 from ..classify.folds import assign_folds
 from ..classify.linear import learn_linear
 from ..classify.validation import FEWEST, FOLDS, Validated, held_out, try_fold, validate
-from ..errors import InputError, LimitError
+from ..errors import InputError, LimitError, SettingsError
 from ..kernel import hurry
 from ..keywords import learn_keywords
 from ..phrases.authority import build, curated
@@ -24,7 +25,7 @@ from ..rows import Progress, silent
 from ..sparse import Sparse, pointers
 from ..text.analyzer import STEMMER, Analyzer
 from ..text.corpus import Corpus
-from ..text.records import Record
+from ..text.records import Fields, Record
 from .model import Model
 from .packing import pack
 from .settings import Settings
@@ -45,6 +46,7 @@ def learn(
 ) -> Model:
     """Learn a model. `weights` tells how many records each one of a sample stands for."""
     progress("Learning", 0, None)
+    _require_fields(records, settings.fields)
     if sum(record.size for record in records) > _WORTH_COMPILING:
         hurry()
     lesson = _Lesson(records, settings, weights)
@@ -79,6 +81,25 @@ def learn(
     return Model({"header": pack(header), **packed})
 
 
+def _require_fields(records: Sequence[Record], fields: Fields) -> None:
+    """Refuse a field that was asked for by name and that no record has: it is likely mistyped."""
+    usual = Fields()
+    held = {name for record in records for name, _ in record.texts}
+    checks = [
+        ("--text-field", name, name in held or f"{name}[0]" in held)
+        for name in (fields.text if fields.text != usual.text else ())
+    ]
+    for option, name, default, values in (
+        ("--label-field", fields.label, usual.label, (it.labels for it in records)),
+        ("--keyword-field", fields.keyword, usual.keyword, (it.keywords for it in records)),
+        ("--group-field", fields.group or "", "", (it.group for it in records)),
+    ):
+        checks.append((option, name, name == default or any(values)))
+    for option, name, present in checks:
+        if records and not present:
+            raise InputError(f"No record has anything in {name!r}. Check the name in {option}.")
+
+
 class _Lesson:
     """The analysed records, followed by label names and pinned phrases as records of weight 0."""
 
@@ -93,6 +114,13 @@ class _Lesson:
             raise LimitError(
                 f"There are {len(self.classes):,} distinct labels, past the limit of "
                 f"{limits.CLASSES:,}. Check that --label-field names the field of labels."
+            )
+        share = settings.mining.max_class_share
+        if len(self.classes) > 1 and share < 1 / len(self.classes):
+            least = math.ceil(1e4 / len(self.classes)) / 1e4
+            raise SettingsError(
+                f"--max-class-share is {share}, less than one of the {len(self.classes)} classes, "
+                f"so no phrase would be kept. Give {least} or more."
             )
         extra = [Record("", (("", name),), (it,)) for it, name in settings.label_names.items()]
         extra += map(Record.of, settings.curation.pinned)

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from ..phrases.listing import Completions, Listing
 from ..phrases.stream import Streamer
 from ..text.analyzer import STEMMER, Analyzer
 from ..text.records import Record
-from .packing import MAGIC, decoding, pack, unpack
+from .packing import MAGIC, decoding, pack, texts, unpack
 from .reading import Reading
 from .settings import Settings
 
@@ -36,14 +36,17 @@ class Model:
         self.parts = parts
         with decoding():
             header = unpack(parts["header"])[0]
-            self.version: str = header["version"]
-            self.created: str = header["created"]
+            self.version, self.created = texts([header["version"], header["created"]])
             self.settings = Settings.from_json(header["settings"])
-            self.classes: tuple[str, ...] = tuple(header["classes"])
+            self.classes = texts(header["classes"])
             self.summary: dict[str, Any] = dict(header["summary"])
             self.min_records = int(header["min_records"])
             self._stemmer = str(header["stemmer"])
             self._keep_stop_words = bool(header["keep_stop_words"])
+            if header["calibrations"] and [it["method"] for it in header["calibrations"]] != list(
+                get_args(rows.Method)
+            ):
+                raise ValueError("a method has no calibration")
             self.calibrations: dict[rows.Method, Calibration] = {
                 fit["method"]: Calibration(**fit) for fit in header["calibrations"]
             }
@@ -130,7 +133,8 @@ class Model:
     @classmethod
     def load(cls, path: rows.Path) -> "Model":
         try:
-            data = Path(path).read_bytes() if is_model_file(path, strict=True) else b""
+            with Path(path).open("rb") as file:
+                data = MAGIC + file.read() if file.read(len(MAGIC)) == MAGIC else b""
             return cls({name: array.tobytes() for name, array in unpack(data)[1].items()})
         except ModelError as error:
             raise ModelError(f"{path}: {error}") from error
@@ -140,9 +144,9 @@ class Model:
             ) from error
 
 
-def is_model_file(path: rows.Path, strict: bool = False) -> bool:
-    """Tell a model by its first bytes. Unless `strict`, what is no file is no model."""
-    if not strict and not Path(path).is_file():
+def is_model_file(path: rows.Path) -> bool:
+    """Tell a model by its first bytes."""
+    if not Path(path).is_file():
         return False
     with Path(path).open("rb") as file:
         return file.read(len(MAGIC)) == MAGIC
@@ -150,6 +154,8 @@ def is_model_file(path: rows.Path, strict: bool = False) -> bool:
 
 def check_target(path: rows.Path) -> Path:
     """Refuse a path where a model cannot be written, or would replace something else."""
+    if str(path) == "-":
+        raise ModelError("A model is not written to standard output. Give -o a file name.")
     target = Path(path).resolve()
     if not target.parent.is_dir() or not os.access(target.parent, os.W_OK):
         raise ModelError(f"Cannot write to the folder of {path}. Create it, or choose another.")

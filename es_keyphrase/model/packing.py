@@ -6,14 +6,14 @@ the head, then little-endian arrays, each aligned to 8 bytes. The head names and
 
 import struct
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-import orjson
 
 from ..errors import ModelError, SettingsError
+from ..json_text import dumps, loads
 
 MAGIC = b"ESKPHRS\n"
 FORMAT = 1
@@ -28,7 +28,7 @@ def pack(meta: Any, arrays: Mapping[str, Any] = {}) -> bytes:
         for name, array in arrays.items()
     }
     shapes = {name: [array.dtype.str, np.shape(arrays[name])] for name, array in plain.items()}
-    head = orjson.dumps({"meta": meta, "arrays": shapes})
+    head = dumps({"meta": meta, "arrays": shapes})
     pieces: list[Any] = [_LENGTH.pack(len(head)), head, bytes(-len(head) % 8)]
     for array in plain.values():
         pieces += [array.reshape(-1).view(np.uint8).data, bytes(-array.nbytes % 8)]
@@ -53,7 +53,7 @@ def unpack(data: bytes) -> tuple[Any, dict[str, Any]]:
         if version < 1 or zlib.crc32(body.data) != checksum:
             raise ValueError("its checksum is wrong")
         at = _LENGTH.size + _LENGTH.unpack_from(body.data)[0]
-        head = orjson.loads(body[_LENGTH.size : at].data)
+        head = loads(body[_LENGTH.size : at].tobytes())
         arrays = {}
         for name, (kind, shape) in head["arrays"].items():
             dtype = np.dtype(kind)
@@ -64,6 +64,14 @@ def unpack(data: bytes) -> tuple[Any, dict[str, Any]]:
             arrays[name] = body[at : at + size].view(dtype).reshape(shape)
             at += size
         return head["meta"], arrays
+
+
+def texts(values: Iterable[Any]) -> tuple[str, ...]:
+    """Return stored values that must all be strings."""
+    found = tuple(values)
+    if not all(isinstance(value, str) for value in found):
+        raise TypeError("a value is not text")
+    return found
 
 
 @contextmanager

@@ -84,8 +84,9 @@ class Reading:
         classes, margins, votes = self._signals(method, hits or [()] * len(self))
         allowed = _allowed(classes, only, exclude)
         calibration = self.model.calibrations[method]
-        probabilities = calibration.probabilities(margins, votes, allowed)
-        answered = self._has_evidence()
+        amount = self.model.phrases.evidence(self.corpus, self._found)
+        probabilities = calibration.probabilities(margins, votes, amount, allowed)
+        answered = amount > 0
         if method == "neighbours":
             answered &= (votes[:, allowed] > 0).any(axis=1)
         decision = calibration.decide(probabilities)
@@ -134,14 +135,6 @@ class Reading:
         share = votes[:, margins.shape[1] :] / np.maximum(votes.max(axis=1, keepdims=True), 1e-9)
         low, high = margins.min(axis=1, keepdims=True), margins.max(axis=1, keepdims=True)
         return list(ids), np.hstack([margins, low + (high - low) * share]), votes
-
-    def _has_evidence(self) -> Bools:
-        """Tell which records hold a known phrase that is more than stop words."""
-        stream, matches = self._found.stream, self._found.matches
-        telling = self.model.phrases.weight.take(matches.ids) > 0
-        if self.model.streamer.keeps_stop_words:
-            telling &= ~self.corpus.stop[stream.first[matches.start]]
-        return np.diff(pointers(telling)[matches.doc_ptr]) > 0
 
     def _reasons(self, labels: Bools, counts: Ints, method: Method) -> list[list[PhraseRow]]:
         """Return the phrases that speak most for each record's labels, or else its heaviest."""

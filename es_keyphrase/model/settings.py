@@ -9,7 +9,8 @@ from ..keywords import KeywordSettings, Vocabulary
 from ..phrases.settings import Curation, MiningSettings
 from ..rows import LearnOptions
 from ..text import languages as known
-from ..text.records import Fields
+from ..text.records import Fields, tidy
+from .packing import texts
 
 _FIELDS = {
     "text_fields": "text",
@@ -32,8 +33,11 @@ class Settings:
     label_names: Mapping[str, str] = field(default_factory=dict)
     filter: Mapping[str, Any] | None = None  # a query; only the engine reads it
 
-    def updated(self, **options: Unpack[LearnOptions]) -> "Settings":
-        """Return these settings with the given options changed. A new preset resets its own."""
+    def updated(self, encoding: str = "utf-8", /, **options: Unpack[LearnOptions]) -> "Settings":
+        """Return these settings with the given options changed. A new preset resets its own.
+
+        `encoding` is that of the files which options name.
+        """
         if unknown := options.keys() - LearnOptions.__annotations__.keys():
             raise SettingsError(
                 f"There is no option {min(unknown)!r}. "
@@ -50,7 +54,9 @@ class Settings:
             mining = MiningSettings.paper() if preset == "paper" else MiningSettings()
             keywords = keywords.paper() if preset == "paper" else replace(keywords, method="bayes")
         if "vocabulary" in given:
-            keywords = replace(keywords, vocabulary=Vocabulary.of(given["vocabulary"]))
+            keywords = replace(
+                keywords, vocabulary=Vocabulary.of(given["vocabulary"], encoding=encoding)
+            )
         return Settings(
             fields=replace(self.fields, **{_FIELDS[o]: given[o] for o in _FIELDS if o in given}),
             languages=known.checked(given.get("languages", self.languages)),
@@ -58,7 +64,7 @@ class Settings:
             mining=replace(mining, **{name: given[name] for name in _MINING if name in given}),
             keywords=replace(keywords, distance=given.get("keyword_distance", keywords.distance)),
             curation=given.get("curation", self.curation),
-            label_names=_label_names(given.get("label_names", self.label_names)),
+            label_names=_label_names(given.get("label_names", self.label_names), encoding),
             filter=given.get("filter", self.filter),
         )
 
@@ -76,14 +82,17 @@ class Settings:
 
     @classmethod
     def from_json(cls, value: Mapping[str, Any]) -> "Settings":
+        curation, names = Curation.from_json(value["curation"]), dict(value["label_names"])
+        texts([*curation.blocked, *curation.pinned, *curation.stop_words])
+        texts([*curation.synonyms.values(), *names.values()])
         return cls(
             fields=Fields(**_tuples(value["fields"])),
             languages=known.checked(value["languages"]),
             preset=value["preset"],
             mining=MiningSettings(**_tuples(value["mining"])),
             keywords=KeywordSettings.from_json(value["keywords"]),
-            curation=Curation.from_json(value["curation"]),
-            label_names=dict(value["label_names"]),
+            curation=curation,
+            label_names=names,
             filter=value["filter"],
         )
 
@@ -94,14 +103,14 @@ def _several(value: Any) -> tuple[Any, ...]:
     return tuple(dict.fromkeys(value) if value and isinstance(value[0], str) else value)
 
 
-def _label_names(value: Any) -> dict[str, str]:
+def _label_names(value: Any, encoding: str) -> dict[str, str]:
     if not isinstance(value, Mapping):
         from ..text.files import read_label_names
 
-        return read_label_names(value)
+        return read_label_names(value, encoding=encoding)
     if not all(isinstance(text, str) for pair in value.items() for text in pair):
         raise SettingsError("Labels and their names are text. Give {'0010': 'Cholera'}, not 10.")
-    return dict(value)
+    return {tidy(label): name for label, name in value.items()}
 
 
 def _lists(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..hashing import Table
-from ..sparse import Floats, Ints, Sparse, columns, owners
+from ..sparse import Floats, Ints, Sparse, columns, owners, pointers
 from ..text.analyzer import Analyzer
 from ..text.corpus import Corpus
 from .matching import Matches, match, tally
@@ -17,7 +17,7 @@ from .settings import LONGEST, Curation, MiningSettings
 from .stream import Stream, Streamer
 from .weighting import Labelled, idf_and_q, prominence, unit_vectors
 
-STORED_PHRASES = 64
+STORED_PHRASES = 32
 QUERY_PHRASES = 24
 _LENGTH_DISCOUNT = 0.6
 
@@ -62,6 +62,19 @@ class Authority:
     def whole(self, counts: Sparse) -> Sparse:
         """Return vectors of all the phrases, for the linear model."""
         return unit_vectors(counts, self.weight, self.settings.binary)
+
+    def evidence(self, corpus: Corpus, found: Found) -> Floats:
+        """Measure what each record gives to go on: its known words, times their share of all.
+
+        A known word starts a phrase that has some weight, and is no stop word.
+        """
+        stream, matches = found.stream, found.matches
+        known = np.zeros(len(stream.term), np.bool_)
+        known[matches.start[self.weight.take(matches.ids) > 0]] = True
+        content = ~corpus.stop.take(stream.first)
+        some, every = (np.diff(pointers(it)[stream.doc_ptr]) for it in (known & content, content))
+        amount: Floats = some**2 / np.maximum(every, 1)
+        return amount
 
     @cached_property
     def _presence(self) -> Floats:

@@ -49,7 +49,8 @@ def mine(
     lists: list[Ints] = []
     total = 0
     sizes = np.diff(stream.doc_ptr)
-    most = settings.budget and max(settings.budget // max(members.n_rows, 1), _LEAST_BUDGET)
+    n_pools = max(int(np.count_nonzero(np.diff(members.ptr))), 1)
+    most = settings.budget and max(settings.budget // n_pools, _LEAST_BUDGET)
     for label in range(members.n_rows):
         docs = members.row(label)[0]
         step = 1 + int(sizes[docs].sum()) // _CLASS_TERMS

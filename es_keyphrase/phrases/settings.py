@@ -26,6 +26,11 @@ class MiningSettings:
     binary: bool = False  # the paper's vectors and q, in place of soft weights
 
     def __post_init__(self) -> None:
+        counts = self.shortest, self.min_records, self.budget or 0
+        if {*map(type, counts)} != {int} or {type(self.binary), type(self.all_subsequences)} != {
+            bool
+        }:
+            raise SettingsError("The mining settings hold a value of the wrong type.")
         if len(self.support) != LONGEST or not all(0 <= share <= 1 for share in self.support):
             raise SettingsError(
                 f"--support is {_listed(self.support)}. Give four fractions from 0 to 1, such as "

@@ -5,7 +5,7 @@ import unicodedata
 
 _LATIN, _GREEK = "ABEZHIKMNOPTYXo", "ΑΒΕΖΗΙΚΜΝΟΡΤΥΧο"
 _TO_GREEK = str.maketrans(_LATIN, _GREEK)
-_TO_LATIN = str.maketrans(_GREEK, _LATIN)
+TO_LATIN = str.maketrans(_GREEK, _LATIN)
 _GREEK_LETTER = re.compile("[\u0370-\u03ff]")
 _ONLY_GREEK = re.compile(f"(?![{_GREEK}])[\u0370-\u03ff]")
 _ONLY_LATIN = re.compile(f"(?![{_LATIN}])[A-Za-z]")
@@ -45,7 +45,7 @@ def _fold_piece(word: str) -> str:
             if not latin:
                 word = word.translate(_TO_GREEK)
             elif not greek:
-                word = word.translate(_TO_LATIN)
+                word = word.translate(TO_LATIN)
         word = _ACCENTS.sub("", word)
     # The dot that İ leaves behind in lower case belongs to the i.
     return unicodedata.normalize("NFKC", word.casefold().replace("i\u0307", "i"))

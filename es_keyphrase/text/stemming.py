@@ -6,7 +6,7 @@ from functools import partial
 
 import Stemmer
 
-from .folding import without_accents
+from .folding import TO_LATIN, without_accents
 
 Stem = Callable[[str], str]
 
@@ -21,6 +21,9 @@ _CASE_ENDING = re.compile(
           | (?<=[^αεο]ι) )$""",
     re.VERBOSE,
 )
+_IRREGULAR = {"ηπαρ": "ηπατοσ", "ιο": "ιοσ"}
+# Β12, Τ4, the Β of hepatitis and the numeral ΙΙ are typed in either alphabet.
+_LETTER_NAME = re.compile("[αβεζηικμνορτυχ][0-9.]*|ιιι?")
 
 
 def stemmer(language: str) -> Stem:
@@ -41,9 +44,14 @@ def _greek(snowball: Stem, word: str) -> str:
     By itself it parts αναιμία from αναιμίας and γαστρικός from γαστρικού, and leaves nothing of
     ιού or ίδιο.
     """
-    if word == "ηπαρ":
-        word = "ηπατοσ"
+    word = _IRREGULAR.get(word, word)
+    if _LETTER_NAME.fullmatch(word):
+        return word.upper().translate(TO_LATIN).lower()
+    if len(word) < 3:
+        return word
     ending = _CASE_ENDING.search(word)
     base = word[: ending.start()] if ending else word
+    if len(base) == 1:  # or ιός would be the letter Ι
+        return base + "οσ"
     stem = snowball(base + "οσ" if ending else word)
     return stem if len(stem) > 2 else base
