@@ -4,12 +4,29 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 CORES = min(os.cpu_count() or 1, 4)
+
+
+class lazy(Generic[R]):
+    """A cached property of an object that one thread owns.
+
+    In Python 3.11 `functools.cached_property` holds one lock for all instances, so threads that
+    each work on a batch of their own would take turns.
+    """
+
+    def __init__(self, compute: Callable[[Any], R]) -> None:
+        self._compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, owner: Any, kind: Any = None) -> R:
+        if owner is None:
+            return self  # type: ignore[return-value]
+        value = owner.__dict__[self._compute.__name__] = self._compute(owner)
+        return value
 
 
 def batched(

@@ -1,7 +1,6 @@
 """What a model says of a batch of records."""
 
 from collections.abc import Collection, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, get_args
 
 import numpy as np
@@ -14,6 +13,7 @@ from ..phrases.evidence import phrase_rows
 from ..rows import Answer, KeywordRow, LabelRow, Method, PhraseRow
 from ..sparse import Bools, Floats, Ints, Sparse, best_places, pointers
 from ..text.corpus import Corpus
+from ..threads import lazy
 
 if TYPE_CHECKING:
     from .model import Model
@@ -33,11 +33,11 @@ class Reading:
     def __len__(self) -> int:
         return len(self.corpus)
 
-    @cached_property
+    @lazy
     def _found(self) -> Found:
         return self.model.phrases.find(self.corpus, self.model.streamer(self.corpus))
 
-    @cached_property
+    @lazy
     def _whole(self) -> Sparse:
         return self.model.phrases.whole(self._found.counts)
 

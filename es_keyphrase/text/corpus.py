@@ -1,13 +1,13 @@
 """Analysed text as flat arrays, which every method reads."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..sparse import Bools, Ints, gather, pointers
+from ..threads import lazy
 
 if TYPE_CHECKING:
     from .lexicon import Lexicon
@@ -43,25 +43,25 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.doc_segments) - 1
 
-    @cached_property
+    @lazy
     def stem(self) -> Ints:
         """(n_words,) int32, into lexicon.stems."""
         return self.lexicon.form_stem.values.take(self.form)
 
-    @cached_property
+    @lazy
     def hash(self) -> Ints:
         """(n_words,) int64: a key of the stem that is the same in every process."""
         return self.lexicon.stem_hash.values.take(self.stem)
 
-    @cached_property
+    @lazy
     def doc_ptr(self) -> Ints:
         return self.segment_ptr[self.doc_segments]
 
-    @cached_property
+    @lazy
     def sentence_ptr(self) -> Ints:
         return np.append(np.flatnonzero(self.gap >= SENTENCE), len(self.gap))
 
-    @cached_property
+    @lazy
     def paragraph_ptr(self) -> Ints:
         return np.append(np.flatnonzero(self.gap >= PARAGRAPH), len(self.gap))
 
