@@ -39,12 +39,12 @@ class Vocabulary:
         return len(self.terms)
 
     @classmethod
-    def of(cls, value: Any) -> "Vocabulary":
+    def of(cls, value: Any, encoding: str = "utf-8") -> "Vocabulary":
         """Take a path, a mapping of terms to synonyms, or a list of texts, Terms or objects."""
         if isinstance(value, Vocabulary):
             return value
         if isinstance(value, str | os.PathLike):
-            return read_vocabulary(value)
+            return read_vocabulary(value, encoding=encoding)
         if not isinstance(value, Iterable):
             raise InputError("A vocabulary is a file or a list of terms. Give one of those.")
         if isinstance(value, Mapping):
