@@ -40,10 +40,11 @@ def _one_of(**given: object) -> None:
 
 
 def _print_request(query: dict[str, Any], as_json: bool, **rest: int) -> None:
-    import orjson
+    import json
 
-    option = orjson.OPT_APPEND_NEWLINE | (0 if as_json else orjson.OPT_INDENT_2)
-    sys.stdout.buffer.write(orjson.dumps({"query": query, **rest}, option=option))
+    # Escaped to ASCII, it survives any terminal, and holds lone surrogates and long integers.
+    layout: dict[str, Any] = {"separators": (",", ":")} if as_json else {"indent": 2}
+    print(json.dumps({"query": query, **rest}, **layout))
 
 
 def _excerpt(hit: dict[str, Any]) -> str:

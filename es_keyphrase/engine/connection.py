@@ -76,6 +76,12 @@ class Cluster:
         view.patience = self._job_patience
         return view
 
+    def keeping_digits(self) -> "Cluster":
+        """Return a view whose replies `verbatim.dumps` writes back with every number unchanged."""
+        view = copy.copy(self)
+        view.client = portable(self.client, keep_digits=True)
+        return view
+
     def call(
         self,
         method: str,

@@ -12,7 +12,7 @@ from typing import Any
 from ..keywords import Vocabulary
 from ..model import Model
 from ..text.records import Record
-from .layout import STEM_MARKER, encode_vectors, other_slot
+from .layout import STEM_MARKER, encode_vectors, other_slot, stored_group, stored_id
 from .state import Generation, State
 from .transport import dumps
 
@@ -76,7 +76,8 @@ class Enricher:
     def source_fields(self) -> list[str]:
         """What to read of a record to tell if it is stale, and to enrich it."""
         bridged = self.bridge.settings.fields.text if self.bridge else ()
-        return [*self._fields.text, self._fields.label, *bridged, f"{self._name}.hash"]
+        group = [self._fields.group] if self._fields.group else []
+        return [*self._fields.text, self._fields.label, *group, *bridged, f"{self._name}.hash"]
 
     def lacking(self) -> dict[str, Any]:
         """A query for the records that this generation has not reached."""
@@ -85,7 +86,10 @@ class Enricher:
     def need(self, id: str, source: Mapping[str, Any], ours: Any) -> Need:
         """Say what a record lacks, given the object of ours that it has. May raise InputError."""
         record = self._fields.record(source, id)
-        digest = sha256(dumps((id, record.texts, record.labels))).hexdigest()[:_DIGEST]
+        read = (id, record.texts, record.labels)
+        digest = sha256(dumps((*read, record.group) if record.group else read)).hexdigest()[
+            :_DIGEST
+        ]
         stamp = f"{self.generation.version}:{digest}"
         held = ours.get("hash") if isinstance(ours, dict) else None
         if not isinstance(held, dict):
@@ -151,13 +155,15 @@ class Enricher:
             if "text" in stamps:
                 ours.update(
                     model=version,
-                    id=record.id,
+                    id=stored_id(record.id),
                     labels=record.labels,
                     stems=stems[i],
                     phrases=facets[i],
                 )
+                if self._fields.group:
+                    ours["group"] = stored_group(record)
             elif self.generation.keywords_only:
-                ours.update(model=version, id=record.id)
+                ours.update(model=version, id=stored_id(record.id))
             if "keywords" in stamps:
                 ours["keywords"] = [row["text"] for row in keywords[i]]
                 ours["keyword_scores"] = [round(row["score"], 3) for row in keywords[i]]

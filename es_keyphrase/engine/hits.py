@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from ..text.records import Fields, Record
 from .connection import Cluster
-from .queries import Query, Wording, has_value, occurs
+from .layout import record_id
+from .queries import Query, Wording, has_id, occurs
 from .store import Live
 
 PAGE = 1_000
@@ -62,7 +63,12 @@ def raw_hits(reply: Mapping[str, Any]) -> list[dict[str, Any]]:
 def found(live: Live, reply: Mapping[str, Any], scale: float = 1.0) -> list[Found]:
     id, labels = live.layout.id, live.layout.labels
     return [
-        Found(fields[id][0], hit["_score"] / scale, fields.get(labels, []), hit.get("_source"))
+        Found(
+            record_id(fields[id][0]),
+            hit["_score"] / scale,
+            fields.get(labels, []),
+            hit.get("_source"),
+        )
         for hit in raw_hits(reply)
         if id in (fields := hit.get("fields", ()))
     ]
@@ -108,7 +114,7 @@ def ranked(
 
 def stored(cluster: Cluster, live: Live, ids: Sequence[str]) -> list[Found]:
     """Fetch the texts of the records with these ids, whatever their routing or backing index."""
-    query = {"constant_score": {"filter": has_value(live.layout.id, ids)}}
+    query = {"constant_score": {"filter": has_id(live.layout, ids)}}
     replies = pages(cluster, live, request(live, query, PAGE, texts=True))
     return [hit for reply in replies for hit in found(live, reply)]
 

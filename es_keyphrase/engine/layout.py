@@ -3,6 +3,7 @@
 import re
 import zlib
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,14 @@ import orjson
 from ..errors import SettingsError
 from ..resources import mapping_text
 from ..sparse import Floats, Ints, Sparse, owners, pointers
+from ..text.records import Record
 
 DEFAULT_NAME = "keyphrase"
 FORMAT = 1
 SLOTS = ("a", "b")
 
 STEM_MARKER = "_"
-"""Starts each stored stem, so that words typed into a query over all fields never match one."""
+"""Starts each stored stem, id and group, so that a query over all fields never matches one."""
 
 SENTENCE_GAP = 1_000
 """Positions between two sentences of `stems`; an `intervals` query must allow fewer gaps."""
@@ -64,8 +66,13 @@ class Layout:
 
     @property
     def id(self) -> str:
-        """The record's `_id` in the source index, as a keyword with doc values."""
+        """The record's `_id` in the source index, as `stored_id` spells it, with doc values."""
         return self.field("id")
+
+    @property
+    def group(self) -> str:
+        """What `stored_group` gives, as doc values, if the model has a group field."""
+        return self.field("group")
 
     @property
     def labels(self) -> str:
@@ -86,6 +93,20 @@ class Layout:
         """The body of the put-mapping request."""
         fields = orjson.loads(mapping_text("fields.json"))["properties"][DEFAULT_NAME]
         return {"properties": {self.name: fields}}
+
+
+def stored_id(id: str) -> str:
+    return STEM_MARKER + id
+
+
+def record_id(stored: str) -> str:
+    return stored[len(STEM_MARKER) :]
+
+
+def stored_group(record: Record) -> str:
+    """A digest that the records of one group share. A record without a group is its own."""
+    key = f"group {record.group}" if record.group else f"record {record.id}"
+    return STEM_MARKER + sha256(key.encode(errors="surrogatepass")).hexdigest()[:12]
 
 
 def other_slot(slot: str) -> str:

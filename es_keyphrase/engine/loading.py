@@ -3,16 +3,17 @@
 import marshal
 import tempfile
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from ..errors import InputError, LimitError
 from ..json_text import loads
 from ..text.records import Record, strings
 from ..threads import batched, overlap
-from .bulk import Bulk, action
+from .bulk import Bulk, action, address
 from .connection import Cluster
 from .enricher import Enricher, with_object
-from .scan import PAGE_RECORDS
+from .scan import PAGE_RECORDS, Hit, pages, resuming
 from .sync import WORKERS, Run
 from .transport import dumps
 
@@ -89,7 +90,10 @@ def is_ours(value: Any) -> bool:
 def load(
     cluster: Cluster, target: str, spool: Spool, enricher: Enricher | None, run: Run, *, empty: bool
 ) -> None:
-    """Store the documents, with the enricher's fields. One that is stored just so is skipped."""
+    """Store the documents, with the enricher's fields. One that is stored just so is skipped.
+
+    A document goes to the index and routing of the record that it replaces.
+    """
     bulk = Bulk(cluster, run.tally)
 
     def paced() -> Iterator[Batch]:
@@ -99,23 +103,26 @@ def load(
                 run.throttle.admit(len(part := batch[start : start + size]))
                 yield part
 
-    def work(batch: Batch) -> int:
-        todo = batch
+    def work(whole: Batch) -> int:
+        held = {} if empty else _held(cluster, target, whole, source=enricher is not None)
+        for id in [id for id, hits in held.items() if len(hits) > 1]:
+            run.tally.rejected[id] = (
+                "Several stored records have this id, under different routing values or in "
+                "different indices. Delete all but one, or write it in your own way."
+            )
+        batch = [(id, text) for id, text in whole if len(held.get(id, ())) < 2]
         if enricher is not None:
-            sources = [loads(text) for _, text in batch]
-            stored = [False] * len(batch) if empty else _stored(cluster, enricher, batch, sources)
-            kept = [i for i, is_stored in enumerate(stored) if not is_stored]
-            needs = [enricher.need(batch[i][0], sources[i], None) for i in kept]
-            name = enricher.state.object_name
-            todo = [
-                (batch[i][0], with_object(batch[i][1], name, ours))
-                for i, ours in zip(kept, enricher.objects(needs) if needs else [], strict=True)
-            ]
-        actions = [action("index", {"_index": target, "_id": id}, text) for id, text in todo]
+            batch = _enriched(enricher, batch, held)
+        actions = [
+            action(
+                "index", address(held[id][0] if id in held else {"_index": target, "_id": id}), text
+            )
+            for id, text in batch
+        ]
         outcome = bulk.send(actions)
         for i in outcome.changed + outcome.gone:
             run.tally.rejected[actions[i].id] = "in conflict with another write"
-        return len(batch)
+        return len(whole)
 
     done = 0
     for number in overlap(work, paced(), WORKERS):
@@ -123,19 +130,28 @@ def load(
         run.progress("Storing records", done, spool.records)
 
 
-def _stored(
-    cluster: Cluster, enricher: Enricher, batch: Batch, sources: list[dict[str, Any]]
-) -> list[bool]:
-    name = enricher.state.object_name
+def _held(cluster: Cluster, target: str, batch: Batch, *, source: bool) -> dict[str, list[Hit]]:
+    """Find the stored records with the batch's ids, whatever their routing or backing index."""
     query = {"ids": {"values": [id for id, _ in batch]}}
-    body = {"query": query, "size": len(batch), "track_total_hits": False}
-    hits = cluster.search(enricher.state.target, body)["hits"]["hits"]
-    found = {hit["_id"]: hit.get("_source", {}) for hit in hits}
+    found = resuming(lambda: list(pages(cluster, target, source, query=query, size=len(batch))))
+    held: dict[str, list[Hit]] = {}
+    for hit in chain.from_iterable(found):
+        held.setdefault(hit["_id"], []).append(hit)
+    return held
 
-    def same(id: str, source: dict[str, Any]) -> bool:
-        ours = found[id].pop(name, None)
-        return dumps(found[id]) == dumps(source) and not enricher.need(id, source, ours).stamps
 
-    return [
-        id in found and same(id, source) for (id, _), source in zip(batch, sources, strict=True)
-    ]
+def _enriched(enricher: Enricher, batch: Batch, held: dict[str, list[Hit]]) -> Batch:
+    """Add our object to each document, and leave out those that are stored just so."""
+    name = enricher.state.object_name
+    kept, needs = [], []
+    for id, text in batch:
+        source = loads(text)
+        if id in held:
+            stored = held[id][0].get("_source", {})
+            ours = stored.pop(name, None)
+            if dumps(stored) == dumps(source) and not enricher.need(id, source, ours).stamps:
+                continue
+        kept.append((id, text))
+        needs.append(enricher.need(id, source, None))
+    pairs = zip(kept, enricher.objects(needs) if needs else [], strict=True)
+    return [(id, with_object(text, name, ours)) for (id, text), ours in pairs]

@@ -5,15 +5,15 @@ from hashlib import sha256
 from typing import Any
 
 from ..json_text import loads
-from . import indices
+from . import indices, verbatim
 from .bulk import Action, action, address, guarded
 from .connection import Cluster
-from .enricher import Need, with_object
+from .enricher import Enricher, Need, with_object
 from .indices import Index
 from .layout import Layout
 from .scan import PAGE_RECORDS, WHOLE, Hit, Slice, count, pages
 from .state import State
-from .sync import Sync
+from .sync import Run, Sync
 from .transport import dumps
 
 _SETTINGS = (
@@ -77,21 +77,34 @@ def copy_problems(cluster: Cluster, state: State, *, first: bool) -> list[str]:
     sources = indices.describe(cluster, state.source)
     problems = [why for index in sources for why in indices.reading_problems(index, layout)]
     targets = indices.describe_if_present(cluster, state.target)
+    foreign = first or any(index.our_format(layout) is None for index in targets)
     if {index.name for index in sources} & {index.name for index in targets}:
         problems.append(f"{state.target!r} is part of {state.source!r}. Give --into a new name.")
-    elif len(targets) > 1 or (targets and first and count(cluster, state.target)):
-        problems.append(f"{state.target!r} already holds records. Give --into a new name.")
+    elif len(targets) > 1 or (targets and foreign and count(cluster, state.target)):
+        problems.append(
+            f"{state.target!r} already holds records that are not our copies. "
+            "Run `mine` with a new name for --into."
+        )
     return problems + [why for index in targets for why in indices.writing_problems(index, layout)]
 
 
 def _origin(hit: Hit) -> dict[str, Any]:
     """Name a record and its content. A digest, unlike a sequence number, survives a restore."""
-    content = sha256(dumps(hit.get("_source", {}))).hexdigest()[:16]
+    content = sha256(verbatim.dumps(hit.get("_source", {}))).hexdigest()[:16]
     return dict(zip(("index", "id", "routing", "hash"), (*_key_of(hit), content), strict=True))
 
 
 class Mirror(Sync):
-    """Keeps a copy in step. A copy has its source's id, unless a namesake has taken that."""
+    """Keeps a copy in step. A copy has its source's id, unless a namesake has taken that.
+
+    A document without our `origin` is someone else's, and is never replaced or deleted.
+    """
+
+    def __init__(
+        self, cluster: Cluster, state: State, plan: Callable[[State], Enricher], run: Run
+    ) -> None:
+        super().__init__(cluster, state, plan, run)
+        self.cluster = cluster.keeping_digits()
 
     def prepare(self) -> None:
         state = self.state
@@ -141,7 +154,18 @@ class Mirror(Sync):
         return (origin["index"], origin["id"], origin["routing"]) if origin else None
 
     def _ours(self, copy: Hit) -> dict[str, Any]:
-        return copy.get("_source", {}).get(self.state.object_name) or {}
+        ours = copy.get("_source", {}).get(self.state.object_name)
+        return ours if isinstance(ours, dict) else {}
+
+    def _may_write(self, hit: Hit, copy: Hit) -> bool:
+        """Reject a record whose place in the target holds someone else's document."""
+        if copy["found"] and not self._key(copy):
+            self.run.tally.rejected[hit["_id"]] = (
+                f"{self.state.target!r} has a document with this id that is not our copy. "
+                "Move that one elsewhere, or run `mine` with a new name for --into."
+            )
+            return False
+        return True
 
     def _originals(self, copies: list[Hit], source: Any) -> dict[Any, Hit]:
         """Find the copies' records by search, which unlike a get obeys an alias's filter."""
@@ -190,7 +214,8 @@ class Mirror(Sync):
         stale = [
             (hit, copy)
             for hit, copy in zip(hits, self._find(hits), strict=True)
-            if (need := self._need(hit, self._ours(copy)))
+            if self._may_write(hit, copy)
+            and (need := self._need(hit, self._ours(copy)))
             and (need.stamps or self._ours(copy).get("origin") != _origin(hit))
         ]
         if self.run.dry:
@@ -224,7 +249,7 @@ class Mirror(Sync):
         renewed = [
             (current, {**copy, **_routing_of(hit)})
             for (hit, _), copy in zip(old, copies, strict=True)
-            if (current := now.get(_key_of(hit), hit))
+            if (current := now.get(_key_of(hit), hit)) and self._may_write(hit, copy)
         ]
         return [pair for pair in pairs if not pair[1]["found"]] + renewed
 
@@ -236,7 +261,7 @@ class Mirror(Sync):
             if old := self._ours(copy):
                 new = loads(ours)
                 ours = dumps({**old, **new, "hash": {**old.get("hash", {}), **new["hash"]}})
-            body = with_object(dumps(hit.get("_source", {})), self.state.object_name, ours)
+            body = with_object(verbatim.dumps(hit.get("_source", {})), self.state.object_name, ours)
             made = (
                 guarded("index", copy, body)
                 if copy["found"]

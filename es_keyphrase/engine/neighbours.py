@@ -15,7 +15,7 @@ from .queries import (
     Query,
     any_of,
     feature_clauses,
-    has_value,
+    has_id,
     label_filters,
     more_like_this,
     narrowed,
@@ -148,7 +148,7 @@ def _in_parts(
         heads = [found(live, next(ranking, {})) for ranking in rankings]
         ceiling = sum(head[-1].score for head in heads if len(head) == page)
         fresh = {hit.id: hit._replace(score=0.0) for h in heads for hit in h if hit.id not in seen}
-        among = [*filters, has_value(live.layout.id, fresh)]
+        among = [*filters, has_id(live.layout, fresh)]
         bodies = [request(live, narrowed(part, among), 2 * len(fresh)) for part in parts]
         for reply in send(cluster, live, bodies if fresh else []):
             for id, score in {hit.id: hit.score for hit in found(live, reply)}.items():

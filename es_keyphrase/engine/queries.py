@@ -7,7 +7,7 @@ from .. import limits
 from ..errors import LimitError, SettingsError
 from ..resources import mapping_text
 from ..sparse import Floats, Ints
-from .layout import SCALE, STEM_MARKER, Layout, feature_names
+from .layout import SCALE, STEM_MARKER, Layout, feature_names, stored_id
 from .store import Live
 
 Query = dict[str, Any]
@@ -48,6 +48,10 @@ def user_filter(query: Any) -> list[Query]:
 
 def has_value(field: str, values: Iterable[str]) -> Query:
     return {"terms": {field: list(values)}}
+
+
+def has_id(layout: Layout, ids: Iterable[str]) -> Query:
+    return has_value(layout.id, map(stored_id, ids))
 
 
 def negated(query: Query) -> Query:

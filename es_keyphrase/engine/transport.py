@@ -17,6 +17,7 @@ from elastic_transport import (
 from elasticsearch import Elasticsearch
 
 from .. import json_text
+from . import verbatim
 
 JSON = "application/json"
 NDJSON = "application/x-ndjson"
@@ -36,6 +37,11 @@ class _Json(JsonSerializer):
         return json_text.loads(data)
 
 
+class _VerbatimJson(_Json):
+    def json_loads(self, data: bytes) -> Any:
+        return verbatim.loads(data)
+
+
 class _Ndjson(_Json, NdjsonSerializer):
     def dumps(self, data: Any) -> bytes:
         return data if isinstance(data, bytes) else NdjsonSerializer.dumps(self, data)
@@ -51,10 +57,10 @@ class QuietNode(Urllib3HttpNode):
 class _PlainTransport:
     """Sends plain media types, which every server accepts, over another transport's nodes."""
 
-    def __init__(self, transport: Transport) -> None:
-        self._inner = copy.copy(transport)
+    def __init__(self, transport: Transport, json: JsonSerializer) -> None:
+        self._inner: Transport = copy.copy(getattr(transport, "_inner", transport))
         self._inner.serializers = SerializerCollection(
-            {JSON: _Json(), NDJSON: _Ndjson(), "text/*": TextSerializer()}
+            {JSON: json, NDJSON: _Ndjson(), "text/*": TextSerializer()}
         )
 
     def __getattr__(self, name: str) -> Any:
@@ -72,8 +78,9 @@ class _PlainTransport:
         return reply
 
 
-def portable(client: Elasticsearch) -> Elasticsearch:
+def portable(client: Elasticsearch, *, keep_digits: bool = False) -> Elasticsearch:
     """Return a view of the client, with its connections and credentials, for any server."""
     view = client.options()
-    view._transport = _PlainTransport(client.transport)  # type: ignore[assignment]
+    json = _VerbatimJson() if keep_digits else _Json()
+    view._transport = _PlainTransport(client.transport, json)  # type: ignore[assignment]
     return view

@@ -18,6 +18,9 @@ from .results import FacetValue, Hit, SearchResult
 from .snippets import Locator, hit_row
 from .wordings import check_lengths, curated, stems_of
 
+_SPARE_VALUES = 100  # asked for beyond a facet's size, since one large group may fill its top
+_EXACT_GROUPS = 100
+
 
 class Criteria(TypedDict, total=False):
     """What a record must meet, beside holding every phrase of the search."""
@@ -137,10 +140,15 @@ def _rows(live: Live, plan: _Plan, found: Sequence[hits.Found]) -> list[Hit]:
 def _aggregations(live: Live, size: int) -> dict[str, Any]:
     # Like every list, a facet leaves out the wording of only a few records: it may be a name.
     shared = {"size": 2 * size, "min_doc_count": live.model.min_records}
+    groups = {}
+    if live.model.settings.fields.group:  # the records of one group count as one
+        shared["size"] += _SPARE_VALUES
+        distinct = {"field": live.layout.group, "precision_threshold": _EXACT_GROUPS}
+        groups = {"aggs": {"groups": {"cardinality": distinct}}}
     return {
         "labels": {"terms": {"field": live.layout.labels, "size": size}},
-        "phrases": {"terms": {"field": live.layout.phrases, **shared}},
-        "keywords": {"terms": {"field": live.layout.keywords, **shared}},
+        "phrases": {"terms": {"field": live.layout.phrases, **shared}, **groups},
+        "keywords": {"terms": {"field": live.layout.keywords, **shared}, **groups},
     }
 
 
@@ -151,6 +159,8 @@ def _facets(
     for name in ("labels", "phrases", "keywords"):
         buckets = reply.get("aggregations", {}).get(name, {}).get("buckets", [])
         if name != "labels":
+            least = live.model.min_records
+            buckets = [b for b in buckets if "groups" not in b or b["groups"]["value"] >= least]
             allowed = curated(cluster, live).allowed([bucket["key"] for bucket in buckets])
             buckets = [bucket for bucket, shown in zip(buckets, allowed, strict=True) if shown]
         facets[name] = [

@@ -105,7 +105,7 @@ def similar_query(
         )
     filters = _filters(live, labels, filter)
     if id is not None:
-        filters.append(queries.negated(queries.has_value(live.layout.id, [id])))
+        filters.append(queries.negated(queries.has_id(live.layout, [id])))
     shared = queries.any_of(queries.feature_clauses(live, ids, weights))
     return queries.over_norm(live, queries.narrowed(shared, filters), script)
 

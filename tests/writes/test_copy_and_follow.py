@@ -93,7 +93,7 @@ def test_namesakes_behind_an_alias_are_both_copied(cluster, es, index_name, mode
     report = es_keyphrase.enrich(cluster, new)
 
     assert (report["records"], report["written"], report["deleted"]) == (3, 0, 3)
-    assert sorted(ours["id"] for ours in indices.ours(es, new).values()) == ["r0", "r1", "r2"]
+    assert sorted(ours["id"] for ours in indices.ours(es, new).values()) == ["_r0", "_r1", "_r2"]
 
 
 def test_a_missing_source_deletes_nothing(cluster, es, index_name, copy):

@@ -185,7 +185,7 @@ def test_custom_routing(cluster, es, routed, model, copy):
     assert len(after) == len(before) == 6
     for hit in after:
         ours = hit["_source"].pop("keyphrase")
-        assert hit["_source"] == before[ours["id"], hit["_routing"]]
+        assert hit["_source"] == before[ours["id"][1:], hit["_routing"]]
     assert es_keyphrase.enrich(cluster, routed)["written"] == 0
     assert es_keyphrase.similar(cluster, routed, id="r1")
 
