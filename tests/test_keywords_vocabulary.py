@@ -64,6 +64,23 @@ def test_of_terms_that_share_stems_the_one_spelled_as_the_text_wins():
     assert [row["text"] for row in assigned("hepatitis", ["hepatic", "hepatitis"])] == ["hepatitis"]
 
 
+def test_acronyms_match_only_in_capitals():
+    terms = {"Leukaemia": ["ALL"], "AIDS": [], "Seasonal affective disorder": ["SAD"]}
+    assert assigned("All tests were normal. Hearing aids, an AID. A sad life.", terms) == []
+    assert {row["text"] for row in assigned("She has ALL, AIDS and two SADs.", terms)} == {*terms}
+    assert assigned("", terms) == []
+
+
+def test_a_vocabulary_in_capitals_matches_ordinary_words():
+    terms = ["ΑΣΘΜΑ", "ULCER"]
+    assert {row["text"] for row in assigned("άσθμα, ulcers", terms)} == {*terms}
+
+
+def test_a_json_file_may_map_terms_to_synonyms(tmp_path):
+    path = saved(tmp_path, "v.json", '{"Myocardial infarction": ["MI"], "code": []}')
+    assert Vocabulary.of(path).terms == (Term("Myocardial infarction", ("MI",)), Term("code"))
+
+
 def test_a_synonym_inside_its_term_is_one_occurrence():
     (row,) = assigned("diabetes mellitus", {"diabetes mellitus": ["diabetes"]})
     assert row["spans"] == [[0, 17]]
@@ -102,6 +119,11 @@ def test_settings_survive_json():
             "term\tsynonym\tid\nMyocardial infarction\theart attack\t0410\n"
             "Myocardial infarction\tMI\t0410\nAsthma\t\t493.0\n",
         ),
+        (
+            "v.csv",
+            "id,term,synonym 1,Synonym_2\n0410,Myocardial infarction,heart attack,MI\n"
+            "493.0,Asthma,,\n",
+        ),
         ("v.json", orjson.dumps(Vocabulary((INFARCTION, ASTHMA)).to_json()).decode()),
     ],
 )
@@ -136,7 +158,7 @@ def test_lists_are_read_whole(tmp_path, name, content):
         ("v.txt", "gout\n\n---\n", "line 3: the term has no letter"),
         ("v.txt", "gout\n2\tasthma\n", "line 2: the term holds a tab"),
         ("v.txt", "gout\n" + "long " * 300, "line 2: the term is longer"),
-        ("v.txt", "g\0o\0u\0t\0", "line 1: the term holds control"),
+        ("v.txt", "gou\0t", "line 1: the term holds control"),
         ("v.jsonl", '{"term": "gout"}\n{"id": "2"}\n', "line 2: the term has no letter"),
         ("v.jsonl", '{"term": "gout", "synonyms": 3}\n', "line 1: give the synonyms"),
         ("v.txt", "\n", "holds no terms"),

@@ -38,6 +38,14 @@ class _Matcher:
         stems = [_running(corpus, corpus.hash), _running(corpus, _with_pauses(corpus))]
         self._prefixes = Table.counted(np.concatenate(stems))
         held = np.diff(corpus.doc_ptr) > 0
+        self._acronyms: dict[str, int] = {}
+        if not _typed_in_capitals([text for text, _ in wordings]):
+            for at in np.flatnonzero(np.diff(corpus.doc_ptr) == 1).tolist():
+                form = corpus.form[corpus.doc_ptr[at]]
+                word = corpus.lexicon.words[form]
+                if corpus.lexicon.forms[form].isupper() and not any(map(str.isdigit, word)):
+                    self._acronyms.setdefault(word, wordings[at][1])
+                    held[at] = False
         last, numbers = corpus.doc_ptr[1:][held] - 1, numbers[held]
         whole = np.column_stack([keys[last] for keys in stems]).ravel()
         self._by_stems = _first_of(whole, numbers.repeat(2))
@@ -52,7 +60,10 @@ class _Matcher:
         start = last = np.arange(len(corpus.form))
         stems = phrase = mix(SEED, corpus.hash)
         exact = mix(SEED, spelled)
-        matches = [(start[:0],) * 4]
+        acronym = self._acronym_terms(corpus)
+        at = np.flatnonzero(acronym >= 0)
+        matches = [(at, at + 1, phrase[at], acronym[at])]
+        ordinary = ~corpus.stop & (acronym < 0)
         while len(start):
             alive = self._prefixes.rows(stems) >= 0
             start, last, stems, exact, phrase = (
@@ -60,7 +71,7 @@ class _Matcher:
             )
             term = self._by_stems.get(stems)[:, 0].astype(np.int64)
             # `IT` is a term where the text has it in capitals, not in every `it`.
-            hit = np.flatnonzero((term > 0) & ((last > start) | ~corpus.stop[start]))
+            hit = np.flatnonzero((term > 0) & ((last > start) | ordinary[start]))
             # `hepatic` and `hepatitis` share a stem: the term that is spelled as the text wins.
             closer = self._by_words.get(exact[hit])[:, 0]
             term = np.where(closer > 0, closer, term[hit]).astype(np.int64) - 1
@@ -76,6 +87,27 @@ class _Matcher:
         order = order[reach > np.maximum.accumulate(np.append(-1, reach))[:-1]]
         order = order[np.lexsort((end[order], start[order]))]
         return start[order], end[order], key[order], term[order]
+
+    def _acronym_terms(self, corpus: Corpus) -> Ints:
+        """Return the term of each word that is an acronym, in capitals; -1 for other words."""
+        if not self._acronyms:
+            return np.full(len(corpus.form), -1, np.int64)
+        counts = np.bincount(corpus.form)
+        terms = np.full(len(counts), -1, np.int64)
+        forms, words = corpus.lexicon.forms, corpus.lexicon.words
+        for form in np.flatnonzero(counts).tolist():
+            if forms[form].removesuffix("s").isupper():
+                word = words[form]
+                if forms[form].endswith("s"):
+                    word = word.removesuffix("s").removesuffix("'")
+                terms[form] = self._acronyms.get(word, -1)
+        return np.where(corpus.stop, -1, terms[corpus.form])
+
+
+def _typed_in_capitals(wordings: list[str]) -> bool:
+    """Say whether capitals are the vocabulary's style, and so mark no acronym."""
+    small = sum(text != text.upper() for text in wordings)
+    return not small or small < sum(text.isupper() and " " in text for text in wordings)
 
 
 def _with_pauses(corpus: Corpus) -> Ints:

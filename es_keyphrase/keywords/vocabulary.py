@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 from .. import limits
 from ..errors import InputError, LimitError
 from ..rows import Path
+from ..text.records import split_list
 
 _TERMS = ("term", "terms", "keyword", "keywords", "preferred term", "label", "name", "text")
 _SYNONYMS = ("synonyms", "synonym", "aliases", "alias", "alternatives")
 _IDS = ("id", "uri", "code")
+_SYNONYM_COLUMN = re.compile(rf"(?:{'|'.join(_SYNONYMS)}|alternative)[\s\d_.#()-]*")
 _TABLES = (".csv", ".tsv", ".xlsx", ".xlsm")
 _WORD = re.compile(r"[^\W_]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
@@ -76,11 +78,27 @@ def _entry(where: str, item: Any) -> _Entry:
     if not isinstance(item, Mapping):
         return where, item, (), None
     given = {str(name).lower(): value for name, value in item.items()}
-    term, synonyms, id = (
-        next((given[name] for name in names if name in given), None)
-        for names in (_TERMS, _SYNONYMS, _IDS)
+    term, id = (
+        next((given[name] for name in names if name in given), None) for names in (_TERMS, _IDS)
     )
-    return where, term, synonyms, id
+    columns = (value for name, value in given.items() if _SYNONYM_COLUMN.fullmatch(name))
+    return where, term, [text for value in columns for text in _synonyms(where, value)], id
+
+
+def _synonyms(where: str, value: Any) -> Iterable[Any]:
+    if isinstance(value, str):
+        return [part for part in split_list(value, None) if part.strip()]
+    if not isinstance(value, list | tuple | None):
+        raise InputError(f"{where}: give the synonyms as a list of texts.")
+    return value or ()
+
+
+def _maps_terms(value: Any) -> bool:
+    """Tell {"Asthma": ["wheeze"]} from one term's object, {"term": "Asthma"}."""
+    if not isinstance(value, dict):
+        return False
+    parts = [item for key, item in value.items() if key.lower() in _TERMS + _IDS]
+    return len(parts) < len(value) and all(isinstance(item, list) for item in parts)
 
 
 def _from_json(path: Path, encoding: str) -> Iterator[_Entry]:
@@ -88,8 +106,15 @@ def _from_json(path: Path, encoding: str) -> Iterator[_Entry]:
     from ..text.files.streams import open_text
 
     with open_text(path, encoding) as file:
-        for line, value in json_values(file, _TERMS):
-            yield _entry(f"{file.name}, line {line}", value)
+        in_array = file.start.lstrip().startswith("[")
+        values = list(json_values(file, _TERMS))
+    for line, value in values:
+        where = f"{file.name}, line {line}"
+        if len(values) == 1 and not in_array and _maps_terms(value):
+            for number, (term, synonyms) in enumerate(value.items(), 1):
+                yield f"{file.name}, entry {number}", term, synonyms, None
+        else:
+            yield _entry(where, value)
 
 
 def _from_table(path: Path, encoding: str) -> Iterator[_Entry]:
@@ -117,10 +142,8 @@ def _checked(entries: Iterable[_Entry], name: str) -> Vocabulary:
     synonyms_of: dict[tuple[str, str | None], dict[str, None]] = {}
     owners: dict[str, str] = {}
     for where, term, synonyms, id in entries:
-        if isinstance(synonyms, str):
-            synonyms = [part for part in re.split("[|;\n]", synonyms) if part.strip()]
-        if not isinstance(synonyms, list | tuple | None) or not isinstance(id, str | int | None):
-            raise InputError(f"{where}: give the synonyms as a list of texts and the id as text.")
+        if not isinstance(id, str | int | None):
+            raise InputError(f"{where}: give the id as text.")
         term = _text(where, "the term", term)
         id = None if id is None else str(id).strip() or None
         if id is not None and owners.setdefault(id, term) != term:
@@ -129,7 +152,7 @@ def _checked(entries: Iterable[_Entry], name: str) -> Vocabulary:
                 "of its own, and list other wordings as synonyms."
             )
         known = synonyms_of.setdefault((term, id), {})
-        known.update((_text(where, "a synonym", text), None) for text in synonyms or ())
+        known.update((_text(where, "a synonym", text), None) for text in _synonyms(where, synonyms))
     if not synonyms_of:
         raise InputError(f"{name} holds no terms. Give at least one.")
     return Vocabulary(tuple(Term(text, tuple(s), id) for (text, id), s in synonyms_of.items()))

@@ -10,6 +10,10 @@ from .. import limits
 from ..errors import InputError, LimitError, SettingsError
 
 _ONLY_TEXT = frozenset([str]).issuperset
+_UNBRACKETED = r"(?![^()]{0,200}\))"  # nothing separates inside t(9;22)
+SEPARATOR = re.compile(r"(?:[;|\n\t•]|·(?!\d))" + _UNBRACKETED)
+COMMA = re.compile("," + _UNBRACKETED)
+_COMMA_OUTSIDE_NUMBERS = re.compile(r"(?:(?<!\d),|,(?!\d))" + _UNBRACKETED)
 
 
 @dataclass(slots=True)
@@ -74,25 +78,28 @@ class Fields:
                 f"{limits.RECORD_CHARACTERS:,}. Split it into several records."
             )
         if id is None:
-            ids = strings(source, self.id)
+            ids = strings(source, self.id, "--id-field")
             if len(ids) > 1:
                 raise InputError(f"{self.id!r} holds several ids. Name another --id-field.")
             id = ids[0] if ids else ""
-        labels = _tidy(strings(source, self.label))
+        labels = _tidy(strings(source, self.label, "--label-field"))
         if labels and max(map(len, labels)) > limits.LABEL_CHARACTERS:
             raise LimitError(
                 f"A label in {self.label!r} is longer than {limits.LABEL_CHARACTERS:,} "
                 "characters. Check that --label-field names the field of labels."
             )
-        keywords = strings(source, self.keyword)
-        if len(keywords) == 1:
-            keywords = _split_keywords(keywords[0])
-        group = _tidy(strings(source, self.group)) if self.group else ()
+        keywords = strings(source, self.keyword, "--keyword-field")
+        if len(keywords) == 1 and not _in_list(source, self.keyword):
+            keywords = split_list(keywords[0], _COMMA_OUTSIDE_NUMBERS)
+        group = _tidy(strings(source, self.group, "--group-field")) if self.group else ()
         return Record(id, tuple(texts), labels, _tidy(keywords), group[0] if group else None)
 
 
-def strings(source: Mapping[str, Any], name: str) -> list[str]:
-    """Return a field's values as text, through objects, arrays and keys that hold dots."""
+def strings(source: Mapping[str, Any], name: str, option: str = "") -> list[str]:
+    """Return a field's values as text, through objects, arrays and keys that hold dots.
+
+    With the `option` that names the field, an object is refused as a value.
+    """
     if "." not in name:
         value = source.get(name)
         if value is None:
@@ -102,11 +109,22 @@ def strings(source: Mapping[str, Any], name: str) -> list[str]:
         if type(value) is list and _ONLY_TEXT(map(type, value)):
             return value
     found: list[str] = []
-    _collect(source, name, found, 0)
+    try:
+        _collect(source, name, found, 0, not option)
+    except _ObjectError as error:
+        known = (key for key in ("code", "id", "label", "name", "value") if key in error.args[0])
+        raise InputError(
+            f"{name!r} holds an object, not text. Name the part of it to read, as in "
+            f"{option} {name}.{next(known, 'KEY')}."
+        ) from None
     return found
 
 
-def _collect(value: Any, path: str, found: list[str], depth: int) -> None:
+class _ObjectError(Exception):
+    """An object, the argument, stands where plain values are wanted."""
+
+
+def _collect(value: Any, path: str, found: list[str], depth: int, objects: bool) -> None:
     if depth > limits.NESTING:
         raise LimitError(
             f"A field is nested more than {limits.NESTING} levels deep. Flatten the record."
@@ -116,13 +134,15 @@ def _collect(value: Any, path: str, found: list[str], depth: int) -> None:
             found.append(value)
     elif isinstance(value, list | tuple):
         for item in value:
-            _collect(item, path, found, depth + 1)
+            _collect(item, path, found, depth + 1, objects)
     elif isinstance(value, Mapping):
+        if value and not path and not objects:
+            raise _ObjectError(value)
         for key, item in value.items():
             if not path or path == key:
-                _collect(item, "", found, depth + 1)
+                _collect(item, "", found, depth + 1, objects)
             elif path.startswith(f"{key}."):
-                _collect(item, path[len(key) + 1 :], found, depth + 1)
+                _collect(item, path[len(key) + 1 :], found, depth + 1, objects)
     elif not path and value is not None and value == value:  # NaN is a data frame's empty cell
         found.append(str(value).lower() if isinstance(value, bool) else str(value))
 
@@ -141,7 +161,20 @@ def tidy(label: str) -> str:
     return label.strip()
 
 
-def _split_keywords(text: str) -> list[str]:
-    """Commas separate only where nothing stronger does, and never inside a number."""
-    parts = re.split(r"[;|\n\t·•]", text)
-    return parts if len(parts) > 1 else re.split(r"(?<!\d),|,(?!\d)", text)
+def _in_list(value: Any, path: str) -> bool:
+    """Say whether a field's values are entries of an array."""
+    if not isinstance(value, Mapping):
+        return isinstance(value, list | tuple)
+    if path in value:
+        return isinstance(value[path], list | tuple)
+    return any(
+        _in_list(item, path.removeprefix(f"{key}."))
+        for key, item in value.items()
+        if path.startswith(f"{key}.")
+    )
+
+
+def split_list(text: str, comma: re.Pattern[str] | None) -> list[str]:
+    """Part labels or keywords. A `comma` separates only where nothing stronger does."""
+    parts = SEPARATOR.split(text)
+    return comma.split(text) if comma and len(parts) == 1 else parts
