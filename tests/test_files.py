@@ -89,6 +89,7 @@ SAME = {
     "array.json": "\ufeff" + json.dumps(DICTS, indent=2),
     "objects.json": "\n".join(json.dumps(record, indent=2) for record in DICTS),
     "wrapped.json": json.dumps({"count": 3, "data": DICTS}),
+    "titled.json": json.dumps({"title": "Export May", "data": DICTS}),
     "plain.csv": table(),
     "mark.csv": "\ufeff" + table(),
     "crlf.csv": table().replace("\n", "\r\n"),
@@ -153,7 +154,17 @@ FAULTS = [
         "id,body,labels\n1,secret,A\n",
         "no text field .*'id', 'body', 'labels'.*--text-field",
     ),
-    ("a.csv", "body,kind\nsecret,A\n", "no text field .*'body', 'kind'"),
+    ("a.csv", "body,category\nsecret,A\n", "no text field .*'body', 'category'"),
+    ("a.csv", "Jo secret,HIV positive,B20\n", "Add a header"),
+    ("a.csv", "Jo secret,id,B20\n", "'id', 2 not shown"),
+    ("a.csv", "Letter\nsecret\nhip\ntext\nflu\n", "line 4: .*may be a record"),
+    ("a.csv", "body,category\nhi,ham\nsecret,title\na,b\n", "line 3: .*'body', 'category'"),
+    ("a.jsonl", '{"text":"a","labels":[{"code":"1","name":"secret"}]}', "-field labels.code"),
+    ("a.jsonl", '{"text":"a","id":{"secret":1}}', "--id-field id.KEY"),
+    ("a.jsonl", '{"text":"a","keywords":{"name":"secret"}}', "--keyword-field keywords.name"),
+    ("a.json", '{"text":{"0":"secret","1":"b"}}', 'orient="records"'),
+    ("a.txt", "secret letter\n".encode("utf-16-le"), "--encoding utf-16-le"),
+    ("a.csv", "text\nsecret\n".encode("utf-16-be"), "utf-16-be"),
     ("a.csv", "1,My secret.,A\n", "no row near the top names a text column"),
     ("a.jsonl", '{"note": {"body": "secret"}}\n', "no text field .*'note', 'note.body'"),
     ("a.csv", "text\nfine\nsecret καρκίνος\n".encode("cp1253"), "line 3: .*--encoding"),
@@ -222,6 +233,14 @@ def test_very_long_cell(save):
         (["A; B", "A|C", "A\nD"], ("A", "B"), False),
         (['["A, a", 1.10]', "[]"], ("A, a", "1.10"), False),
         (["['A', 'B']"], ("A", "B"), False),
+        (["['a' 'b']"], ("a", "b"), False),
+        (["[0010, 0020]"], ("0010", "0020"), False),
+        (["[I21.9, t(9;22), Crohn's]"], ("I21.9", "t(9;22)", "Crohn's"), False),
+        (["[1 2]"], ("1", "2"), False),
+        (["[None, nan]"], (), False),
+        (['["caf\\u00e9"]'], ("café",), False),
+        (["[D] Fever [NOS]"], ("[D] Fever [NOS]",), False),
+        (["flu, asthma", "flu; asthma"], ("flu, asthma",), True),
         (["t(9;22); del(5q)"], ("t(9;22)", "del(5q)"), False),
         (["155.0,0010"], ("155.0", "0010"), False),
         (["flu, asthma", "flu", "asthma"], ("flu", "asthma"), False),
@@ -315,6 +334,9 @@ def test_table_and_line_readers_number_their_rows(save):
 NAMES = {
     "header.csv": 'ICD-9\nDescription,Code\nCholera,0010\n"Liver, primary",155.0\n',
     "other.csv": "icd;description\n0010;Cholera\n155.0;Liver, primary\n",
+    "icd.csv": "icd;diagnosis\n0010;Cholera\n155.0;Liver, primary\n",
+    "long.csv": "ICD9 code;Long description\n0010;Cholera\n155.0;Liver, primary\n",
+    "turned.csv": "Long description;ICD9 code\nCholera;0010\nLiver, primary;155.0\n",
     "bare.tsv": "0010\tCholera\n155.0\tLiver, primary\n",
     "map.json": '{"0010": "Cholera", "155.0": "Liver, primary"}',
     "rows.jsonl": '{"code":"0010","name":"Cholera"}\n{"code":155.0,"name":"Liver, primary"}\n',
@@ -336,11 +358,54 @@ def test_label_names(save, name):
         ("1,a\n2,b\n3\n", "line 3: .*not a label"),
         ("1,a\n1,b\n", "line 2: .*another"),
         ("", "no label"),
+        ("Kode,Navn\n1,a\n2,b\n", "line 1: .*may be a header"),
     ],
 )
 def test_malformed_label_names(save, content, message):
     with pytest.raises(InputError, match=message):
         read_label_names(save("a.csv", content))
+
+
+def test_label_names_are_tidied_as_labels_are(save):
+    assert read_label_names(save("a.csv", "cafe\u0301,Coffee\n")) == {"caf\xe9": "Coffee"}
+
+
+@pytest.mark.parametrize("first", ["Title\tDischarge letter", "ID\t12345", "ID\t1\tDate\t2 May"])
+def test_a_letter_may_open_with_a_tab(save, first):
+    text = f"{first}\nWard\t5\nShe has asthma.\n"
+    assert read(save("a.txt", text)) == [("a.txt", text, ())]
+
+
+def test_a_late_comma_is_judged_too(save, caplog):
+    rows = [["text", "labels"], *[["a", "flu"], ["b", "asthma"]] * 600]
+    assert read(save("a.csv", table([*rows, ["c", "flu, asthma"]])))[-1][2] == ("flu", "asthma")
+    assert read(save("a.csv", table([*rows, ["c", "Hip, left"]])))[-1][2] == ("Hip, left",)
+    assert "line 1202: labels with a comma" in caplog.text
+
+
+def test_one_record_may_hold_objects_of_texts_and_lists_of_its_own(save):
+    record = {"id": "1", "text": {"en": "a", "el": "b"}, "comments": [{"text": "c"}]}
+    assert read(save("a.json", json.dumps(record))) == [("1", "a / b", ())]
+    assert read(save("a.json", '{"text": {"p1": "a", "p2": "b"}}'))[0][1] == "a / b"
+
+
+@pytest.mark.parametrize(
+    ("value", "keywords"),
+    [
+        (["Hernia, inguinal"], ("Hernia, inguinal",)),
+        (["a; b"], ("a; b",)),
+        ("t(9;22), 1,25-D", ("t(9;22)", "1,25-D")),
+    ],
+)
+def test_only_a_string_of_keywords_is_split(value, keywords):
+    assert Fields().record({"keywords": value}).keywords == keywords
+    assert Fields(keyword="a.b").record({"a": {"b": value}}).keywords == keywords
+
+
+def test_closed_standard_input(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", None)
+    with pytest.raises(InputError, match="Standard input is closed"):
+        read("-")
 
 
 TEXTS = st.text(st.characters(codec="utf-8", exclude_characters="\r") | st.sampled_from('",;\n '))

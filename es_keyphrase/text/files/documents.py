@@ -10,9 +10,9 @@ from ...errors import InputError
 from ...rows import Path
 from ..records import Fields, strings
 from .folders import TEXTS, folder_mark, folder_sources, text_source
-from .headers import folded, listed
+from .headers import HEAD_ROWS, Row, folded, is_column_name, listed
 from .json_files import json_lines, json_values, reread
-from .label_cells import commas_separate, split_labels, written_list
+from .label_cells import LabelColumn, written_list
 from .streams import TextFile, name_of, open_text, suffix_of
 from .tables import WORKBOOKS, Table, read_table, text_table
 
@@ -21,6 +21,7 @@ Document = tuple[str, int | None, Mapping[str, Any]]
 
 _LOOK_AHEAD = 1_000
 _UNREAD = (".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".pdf", ".doc", ".docx", ".zip")
+_WRAPPERS = ("data", "records", "items", "rows", "results", "documents", "docs")
 _log = logging.getLogger("es_keyphrase")
 
 
@@ -39,7 +40,7 @@ def file_documents(path: Path, fields: Fields, encoding: str, storing: bool) -> 
             yield from _table_documents(table, fields)
     else:
         with open_text(path, encoding) as file:
-            if suffix in TEXTS and not _starts_with_data(file, columns):
+            if suffix in TEXTS and not _starts_with_data(file, fields):
                 mark = folder_mark(place.parent) if storing else ""
                 yield name, None, text_source(file.whole(), pathlib.Path(place.name), fields, mark)
             elif suffix in (".json", ".jsonl", ".ndjson") or (
@@ -51,10 +52,22 @@ def file_documents(path: Path, fields: Fields, encoding: str, storing: bool) -> 
                 yield from _table_documents(text_table(file, columns), fields)
 
 
-def _starts_with_data(file: TextFile, columns: Collection[str]) -> bool:
-    """Tell a .txt that holds JSON Lines, or a table as spreadsheets save it, from prose."""
-    cells = {folded(cell.strip('"\n')) for cell in file.start[:1_000].split("\t")}
-    return file.start.startswith('{"') or (len(cells) > 1 and bool(cells & {*map(folded, columns)}))
+def _starts_with_data(file: TextFile, fields: Fields) -> bool:
+    """Tell a .txt that holds JSON Lines, or a table as spreadsheets save it, from prose.
+
+    A letter may open with captions and their values, as in `Title<tab>Discharge letter`.
+    """
+    if file.start.startswith('{"'):
+        return True
+    cells = [folded(cell.strip('"\n')) for cell in file.start[:1_000].split("\t")]
+    asked = {*map(folded, fields.names)}
+    if len(cells) < 2 or asked.isdisjoint(cells):
+        return False
+    names = [cell in asked or is_column_name(cell) for cell in cells]
+    if any(names[1::2]) and sum(names) > 1:
+        return True
+    has_text = any(folded(name) in cells for name in fields.text if name != "title")
+    return has_text and (sum(names) > 1 or all(len(cell.split()) <= 3 for cell in cells))
 
 
 def _json(file: TextFile, suffix: str, fields: Fields) -> tuple[str, Iterator[tuple[int, Any]]]:
@@ -67,17 +80,50 @@ def _json(file: TextFile, suffix: str, fields: Fields) -> tuple[str, Iterator[tu
     else:
         values = json_values(file, as_text)
     head = list(islice(values, 2))
+    if len(head) == 1 and _is_by_column(head[0][1]):
+        raise InputError(
+            f"{file.name} holds a table column by column, as pandas writes it by default. "
+            'Write it with to_json(orient="records").'
+        )
     if len(head) == 1 and (records := _wrapped(head[0][1], fields)):
         return "record", enumerate((reread(record, as_text) for record in records), 1)
     return "line", chain(head, values)
 
 
+def _is_by_column(value: Any) -> bool:
+    """Recognise {"text": {"0": ..., "1": ...}, "labels": {"0": ..., "1": ...}}."""
+    columns = list(value.values()) if isinstance(value, dict) else []
+    if not columns or not all(isinstance(column, dict) and column for column in columns):
+        return False
+    rows = columns[0].keys()
+    has_number = any if len(columns) > 1 else all  # a lone {"p1": ...} is an object of texts
+    numbered = all(has_number(map(str.isdigit, row)) for row in rows)
+    return numbered and all(column.keys() == rows for column in columns)
+
+
 def _wrapped(value: Any, fields: Fields) -> list[Any] | None:
-    """Return the records of a file such as {"count": 2, "data": [{...}, {...}]}."""
-    if not isinstance(value, dict) or any(strings(value, name) for name in fields.text):
+    """Return the records of a file such as {"title": "May", "data": [{...}, {...}]}."""
+    if not isinstance(value, dict):
         return None
-    lists = [v for v in value.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
-    return lists[0] if len(lists) == 1 else None
+
+    def texts(source: dict[str, Any]) -> set[str]:
+        keys = {*map(folded, source)}
+        return {name for name in fields.text if folded(name) in keys or strings(source, name)}
+
+    lists = {k: v for k, v in value.items() if isinstance(v, list) and v and type(v[0]) is dict}
+    if own := texts(value):
+        # A record may have a list of its own, such as comments.
+        described = fields.id in value or fields.label in value
+        lists = {
+            key: items
+            for key, items in lists.items()
+            if (inner := texts(items[0]))
+            and not any(name.partition(".")[0] == key for name in fields.text)
+            and (folded(key) in _WRAPPERS or (inner - own and own == {"title"} and not described))
+        }
+    elif len(lists) > 1:
+        lists = {key: items for key, items in lists.items() if texts(items[0])}
+    return next(iter(lists.values())) if len(lists) == 1 else None
 
 
 def object_documents(
@@ -141,50 +187,70 @@ def _paths(source: Mapping[str, Any]) -> dict[str, None]:
 
 def _table_documents(table: Table, fields: Fields) -> Iterator[Document]:
     header = table.header
-    head = list(islice(table.rows, _LOOK_AHEAD if fields.label in header else 1))
+    head = list(
+        islice(table.rows, _LOOK_AHEAD if fields.label in header else 1 if header else HEAD_ROWS)
+    )
     if not header and not head:
         return
     if not header:
-        # The first row may be a record, so it is quoted only when it looks like names.
-        names = head[0][1]
-        if not all(name.replace(" ", "_", 1).isidentifier() for name in names if name):
-            raise InputError(
-                f"{table.name}: no row near the top names a text column ({listed(fields.text)}). "
-                "Add a header, or name the column with --text-field."
-            )
-        raise _no_text(table.name, fields, filter(None, names))
+        raise _no_header(table, head, fields)
+    # A row that names one field may be a record that holds the word.
+    sure = len({*header} & {*fields.names}) > 1
     if not any(field in header for field in fields.text):
-        raise _no_text(table.name, fields, header)
-    _warn_of_missing(table.name, fields, header)
-    at_commas = False
-    if fields.label in header:
-        column = header.index(fields.label)
-        at_commas = commas_separate([(table.where(line), cells[column]) for line, cells in head])
+        raise _no_text(table.name, fields, header, sure)
+    _warn_of_missing(table.name, fields, header, sure)
+    at = header.index(fields.label) if fields.label in header else 0
+    column = LabelColumn([(table.where(line), cells[at]) for line, cells in head])
     where = f"{table.name}, {table.unit}"
     for line, cells in chain(head, table.rows):
         source: dict[str, Any] = {n: cell for n, cell in zip(header, cells, strict=True) if cell}
         if fields.label in source:
-            source[fields.label] = split_labels(source[fields.label], at_commas)
+            source[fields.label] = column.labels(source[fields.label], where, line)
         if (keywords := written_list(source.get(fields.keyword, ""))) is not None:
             source[fields.keyword] = keywords
         yield where, line, source
 
 
-def _no_text(name: str, fields: Fields, present: Iterable[str]) -> InputError:
+def _no_header(table: Table, head: list[Row], fields: Fields) -> InputError:
+    asked = {folded(name): name for name in fields.names}
+    named = [
+        (line, asked[folded(cell)])
+        for line, cells in head[1:]
+        for cell in cells
+        if len(cell) < 1_000 and folded(cell) in asked
+    ]
+    first = [cell for cell in head[0][1] if cell]
+    if named:
+        return InputError(
+            f"{table.where(named[0][0])}: this row holds {named[0][1]!r}, but may be a record and "
+            f"not the header. The first row has the columns {listed(first, False)}. Remove what "
+            "stands above the header, or name the text column with --text-field."
+        )
+    if any(map(is_column_name, first)):
+        return _no_text(table.name, fields, first, sure=False)
     return InputError(
-        f"{name} has no text field {' or '.join(map(repr, fields.text))}. Its fields are "
-        f"{listed(present)}. Name the text with --text-field."
+        f"{table.name}: no row near the top names a text column ({listed(fields.text)}). "
+        "Add a header, or name the column with --text-field."
     )
 
 
-def _warn_of_missing(name: str, fields: Fields, present: Collection[str]) -> None:
+def _no_text(name: str, fields: Fields, present: Iterable[str], sure: bool = True) -> InputError:
+    return InputError(
+        f"{name} has no text field {' or '.join(map(repr, fields.text))}. Its fields are "
+        f"{listed(present, sure)}. Name the text with --text-field."
+    )
+
+
+def _warn_of_missing(
+    name: str, fields: Fields, present: Collection[str], sure: bool = True
+) -> None:
     """Warn where the file is usable, but probably not read as was meant."""
     optional = ("title",) if fields.text == Fields.text else ()
     for field in fields.text:
         if not {field, field.partition(".")[0]} & {*present} and field not in optional:
             _log.warning(
                 f"{name} has no field {field!r}, so only its other text fields are read. Its "
-                f"fields are {listed(present)}; --text-field names others."
+                f"fields are {listed(present, sure)}; --text-field names others."
             )
     for field, option in ((fields.label, "--label-field"), (fields.keyword, "--keyword-field")):
         near = [other for other in present if folded(other) + "s" == folded(field)]

@@ -5,61 +5,93 @@ import logging
 import re
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 
-_STRONG = re.compile(r"[;|\n](?![^()]{0,200}\))")  # not inside brackets, as in t(9;22)
-_COMMA = re.compile(r",(?![^()]{0,200}\))")
+from ..records import COMMA, SEPARATOR, split_list
+
 _CODE = re.compile(r"\S*\d\S*")
 _DECIMAL_COMMA = re.compile(r"[A-Za-z]?\d+,\d")
 _LONGEST_LIST = 100_000
+_QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+' """.strip()
+_BARE = r"""(?:\([^()]*+\)|[^\s,;|\[\]{}'"])(?:\([^()]*+\)|[^,;|\[\]{}"])*+"""
+_ITEM = re.compile(rf"[\s,;|]*+(?:(?:np\.str_\(|u)?({_QUOTED})\)?|({_BARE})|$)")
+_NUMBERS = re.compile(r"[-+.\d\s]+")
+_MISSING = ("None", "null", "NULL", "nan", "NaN", "<NA>")
 
 
 def written_list(cell: str) -> list[str] | None:
-    """Return the items of a cell such as ["a", "b"] or ['a', 155.0], as data frames write them."""
+    """Return the items of a cell such as ["a", "b"], ['a' 'b'] or [0010, J45]."""
     if not (cell.startswith("[") and cell.endswith("]") and len(cell) < _LONGEST_LIST):
         return None
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(cell, mode="eval").body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-    if not isinstance(tree, ast.List):
-        return None
-    items = []
-    for node in tree.elts:
-        if not isinstance(node, ast.Constant):
+    items: list[str] = []
+    place, end = 1, len(cell) - 1
+    while place < end:
+        if not (item := _ITEM.match(cell, place, end)):
             return None
-        typed = node.value if isinstance(node.value, str) else ast.get_source_segment(cell, node)
-        items.append(typed or "")
+        place, quoted, bare = item.end(), item[1], (item[2] or "").strip()
+        if quoted:
+            items.append(_unquoted(quoted))
+        elif _NUMBERS.fullmatch(bare):
+            items += bare.split()  # NumPy writes no commas
+        elif bare and bare not in _MISSING:
+            items.append(bare)
     return items
+
+
+def _unquoted(quoted: str) -> str:
+    if "\\" in quoted:
+        with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+            # JSON writes a rare character as two escapes.
+            return str(ast.literal_eval(quoted)).encode("utf-16", "surrogatepass").decode("utf-16")
+    return quoted[1:-1]
 
 
 def split_labels(cell: str, at_commas: bool) -> list[str]:
     parts = written_list(cell)
     if parts is None:
-        parts = _STRONG.split(cell)
-        if at_commas and len(parts) == 1:
-            parts = _COMMA.split(cell)
+        parts = split_list(cell, COMMA if at_commas else None)
     return [part.strip() for part in parts if part.strip()]
 
 
-def commas_separate(cells: Sequence[tuple[str, str]]) -> bool:
+class LabelColumn:
+    """Splits a column's cells. Commas are judged when the first one is met, however late."""
+
+    def __init__(self, head: Sequence[tuple[str, str]]) -> None:
+        self._head = head
+        self._at_commas: bool | None = None
+
+    def labels(self, cell: str, where: str, line: int) -> list[str]:
+        if self._at_commas is None and _has_bare_comma(cell):
+            self._at_commas = _commas_separate([(f"{where} {line}", cell), *self._head])
+        return split_labels(cell, bool(self._at_commas))
+
+
+def _has_bare_comma(cell: str) -> bool:
+    return bool("," in cell and COMMA.search(cell)) and not _is_parted(cell)
+
+
+def _is_parted(cell: str) -> bool:
+    return bool(SEPARATOR.search(cell)) or written_list(cell) is not None
+
+
+def _commas_separate(cells: Sequence[tuple[str, str]]) -> bool:
     """Judge from a column's first cells, each after its place, whether commas separate labels.
 
     They do when the pieces look like codes or also stand alone, as in `flu, asthma` beside `flu`;
     they do not in `Hernia, inguinal`, nor where the column has another separator.
     """
-    doubtful = [(where, cell) for where, cell in cells if _COMMA.search(cell)]
-    if not doubtful or any(_STRONG.search(c) or written_list(c) is not None for _, c in cells):
-        return False
-    alone = {cell for _, cell in cells}
+    doubtful = [(where, cell) for where, cell in cells if _has_bare_comma(cell)]
+    parted = any(_is_parted(cell) for _, cell in cells)
+    alone = {label for _, cell in cells for label in split_labels(cell, False)}
     pieces = {piece for _, cell in doubtful for piece in split_labels(cell, True)}
     known = len(pieces & alone)
     codes = all(map(_CODE.fullmatch, pieces)) and not any(
         _DECIMAL_COMMA.fullmatch(cell) for _, cell in doubtful
     )
-    if codes or known == len(pieces):
-        return True
-    separate = 2 * known > len(pieces)
+    clear = codes or known == len(pieces)
+    if clear != parted:
+        return clear
+    separate = not parted and 2 * known > len(pieces)
     reading = "several labels" if separate else "one label"
     logging.getLogger("es_keyphrase").warning(
         f"{doubtful[0][0]}: labels with a comma are read as {reading}. To leave no doubt, put ; "

@@ -1,17 +1,20 @@
 """The file that gives each label a name."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...errors import InputError
 from ...rows import Path
-from .headers import folded
+from ..records import tidy
+from .headers import folded, is_column_name
 from .json_files import json_values
 from .streams import name_of, open_text, suffix_of
 from .tables import read_table
 
 _LABELS = ("label", "labels", "code", "codes", "class", "category", "id", "key", "κωδικός")
 _NAMES = ("name", "names", "label name", "description", "title", "text", "term", "περιγραφή")
+_CODE_WORD = re.compile(r"\b(code|id|icd[ \d]*)$")
 
 
 def read_label_names(path: Path, *, encoding: str = "utf-8") -> dict[str, str]:
@@ -21,7 +24,7 @@ def read_label_names(path: Path, *, encoding: str = "utf-8") -> dict[str, str]:
     for where, label, name in reader(path, encoding):
         if not (isinstance(label, str | int) and isinstance(name, str) and str(label).strip()):
             raise InputError(f"{where}: a label or its name is missing. Give both, as text.")
-        label, name = str(label).strip(), name.strip()
+        label, name = tidy(str(label)), name.strip()
         if name and names.setdefault(label, name) != name:
             raise InputError(f"{where}: the label {label!r} already has another name. Keep one.")
     if not names:
@@ -42,16 +45,28 @@ def _from_table(path: Path, encoding: str) -> Iterator[tuple[str, Any, Any]]:
                 row = dict(zip(table.header, cells, strict=True))
                 yield table.where(line), row[label], row[name]
             return
-    # One known word, as in `title,Job title`, makes a header of the first row alone.
     with read_table(path, encoding=encoding) as table:
-        for number, (line, cells) in enumerate(table.rows):
-            if number or not _first(_LABELS + _NAMES, cells):
-                if len(cells) < 2 or any(cells[2:]):
-                    raise InputError(
-                        f"{table.where(line)}: this row is not a label and its name. Give two "
-                        "columns, or a header with the columns 'label' and 'name'."
-                    )
-                yield table.where(line), cells[0], cells[1]
+        rows = list(table.rows)
+    first = rows[0][1] if rows else []
+    # One known word, as in `title,Job title`, makes a header of the first row alone.
+    usual = len({*map(folded, first)}) > 1 and all(map(is_column_name, filter(None, first)))
+    has_header = usual or bool(_first(_LABELS + _NAMES, first))
+    for line, cells in rows[has_header:]:
+        if len(cells) < 2 or any(cells[2:]):
+            raise InputError(
+                f"{table.where(line)}: this row is not a label and its name. Give two "
+                "columns, or a header with the columns 'label' and 'name'."
+            )
+    coded = [any(map(str.isdigit, cells[0])) for _, cells in rows]
+    if not has_header and len(rows) > 2 and not coded[0] and all(coded[1:]):
+        raise InputError(
+            f"{table.where(rows[0][0])}: this row may be a header, as only its label has no digit. "
+            "Make the first row a header with the columns 'label' and 'name'."
+        )
+    codes = [bool(_CODE_WORD.search(folded(cell))) for cell in first[:2]]
+    at = int(has_header and codes == [False, True])
+    for line, cells in rows[has_header:]:
+        yield table.where(line), cells[at], cells[1 - at]
 
 
 def _from_json(path: Path, encoding: str) -> Iterator[tuple[str, Any, Any]]:

@@ -41,6 +41,8 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         try:
             stream: Any
             if os.fspath(path) == "-":
+                if sys.stdin is None:
+                    raise InputError("Standard input is closed. Pipe records in, or name a file.")
                 stream = sys.stdin.buffer
             else:
                 stream = stack.enter_context(open(path, "rb", buffering=_PIECE))  # noqa: PTH123
@@ -74,6 +76,12 @@ class TextFile:
             while self._held.isspace():
                 self.line += self._held.endswith("\n")
                 self._held = self._stream.readline(_PIECE)
+            # Every other byte of UTF-16 is the number of its alphabet, and 0 for Latin.
+            if sum(map(self._held.count, "\0\1\2\3\4")) * 4 > len(self._held):
+                raise InputError(
+                    f"{self.name}, line {self.line + 1}: this looks like UTF-16, or is no text. "
+                    "Save the file as UTF-8, or give --encoding utf-16-le (or utf-16-be)."
+                )
         return self._held
 
     def lines(self) -> Iterator[str]:
