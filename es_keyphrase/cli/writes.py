@@ -50,7 +50,9 @@ def _show_report(report: Any, as_json: bool) -> None:
     show([report], as_json, columns)
 
 
-def _show_check(report: Any, as_json: bool) -> None:
+def _check(as_json: bool, *arguments: Any, **options: Any) -> None:
+    with progress_bars() as progress:
+        report = es_keyphrase.check(*arguments, progress=progress, **options)
     if as_json:
         show([report], True, {})
     else:
@@ -73,7 +75,10 @@ def _show_check(report: Any, as_json: bool) -> None:
 @_into
 @_object_name
 @_only
+@_fill
+@_max_rate
 @learn_options
+@filter_option
 @cluster_options
 @json_option
 def check(cluster: Any, index: str | None, as_json: bool, options: Any, **rest: Any) -> None:
@@ -81,7 +86,7 @@ def check(cluster: Any, index: str | None, as_json: bool, options: Any, **rest: 
 
     Also prints what would be read and written, the disk needed, the least role and the mapping.
     """
-    _show_check(es_keyphrase.check(cluster, index, **rest, **options), as_json)
+    _check(as_json, cluster, index, **rest, **options)
 
 
 @click.command("index")
@@ -124,8 +129,7 @@ def mine(cluster: Any, index: str, as_json: bool, dry_run: bool, options: Any, *
     An index that es-keyphrase did not create needs --in-place or --into the first time.
     """
     if dry_run:
-        asked = {name: rest[name] for name in ("in_place", "into", "object_name", "only")}
-        _show_check(es_keyphrase.check(cluster, index, **asked, **options), as_json)
+        _check(as_json, cluster, index, **rest, **options)
     else:
         _run(es_keyphrase.mine, as_json, cluster, index, **rest, **options)
 

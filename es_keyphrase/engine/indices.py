@@ -13,7 +13,7 @@ from ..text.records import Fields
 from .connection import Cluster, path
 from .failures import RequestError
 from .layout import FORMAT, Layout
-from .state import model_index
+from .state import model_index, names_over
 
 INTO = "Use `--into NEW`, which only reads this index."
 _PLAIN_TYPES = {"boolean", "byte", "date", "double", "float", "integer", "ip", "keyword", "long"}
@@ -72,6 +72,13 @@ def describe_if_present(cluster: Cluster, name: str) -> list[Index]:
         if error.status != 404:
             raise
         return []
+
+
+def unfiltered(cluster: Cluster, name: str) -> str:
+    """Return the name, or if it is an alias that hides records, the indices behind it."""
+    members = names_over(cluster, name)
+    hides = any(one.get(name) for one in members)
+    return ",".join(next(iter(one)) for one in members) if hides else name
 
 
 def _describe_by_reading(cluster: Cluster, name: str) -> list[Index]:

@@ -1,13 +1,15 @@
 """Taking our object out of every record."""
 
 from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
 from ..errors import ClusterError
 from . import indices
 from .bulk import Bulk, guarded
 from .connection import Cluster
-from .scan import Hit, page_size, pages, resuming
+from .loading import is_ours
+from .scan import Hit, paced_pages, resuming
 from .state import State
 from .sync import REDOS, Run, Updates
 from .transport import dumps
@@ -22,7 +24,9 @@ def strip(cluster: Cluster, state: State, run: Run) -> bool:
     `semantic_text` field.
     """
     name = state.object_name
-    updates = Updates(cluster, state, Bulk(cluster, run.tally), mapped=False)
+    # A record that was enriched may since have left an alias's filter.
+    state = replace(state, target=indices.unfiltered(cluster, state.target))
+    updates = Updates(cluster, state, Bulk(cluster, run.tally))
     updates.prepare()
     _passes(cluster, state, run, updates, {"script": {"source": _SCRIPT, "params": {"name": name}}})
     if not run.tally.rejected:
@@ -39,22 +43,20 @@ def _passes(cluster: Cluster, state: State, run: Run, updates: Updates, body: An
 
     def ours(hits: list[Hit]) -> list[Hit]:
         holders = [hit for hit in hits if hit.get("_source", {}).get(name) is not None]
+        holders = [hit for hit in holders if is_ours(hit["_source"][name])]
         return [hit for hit in holders if hit["_id"] not in run.tally.rejected]
 
     def once() -> int:
         indices.refresh(cluster, state.target)
-        totals: list[int] = []
-        done = found = 0
-        size = run.throttle.page(page_size(cluster, state.target, [name]))
-        with closing(
-            pages(cluster, state.target, [name], size=size, on_total=totals.append)
-        ) as scan:
+        found = 0
+        scan = paced_pages(
+            cluster, state.target, [name], run.throttle, run.progress, "Removing fields"
+        )
+        with closing(scan):
             for page in scan:
-                run.throttle.admit(len(page))
                 if hits := ours(page):
                     updates.send(hits, [guarded("update", hit, line) for hit in hits])
-                found, done = found + len(hits), done + len(page)
-                run.progress("Removing fields", done, totals[0])
+                found += len(hits)
                 if "script" in body and run.tally.rejected and not run.tally.written:
                     return 0
         return found

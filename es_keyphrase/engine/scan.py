@@ -1,13 +1,14 @@
 """Reading a whole index by scroll. A scan is complete, or it raises."""
 
 import logging
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from contextlib import closing, suppress
 from typing import Any, NamedTuple, TypeVar
 
 from ..errors import ClusterError, InputError, SettingsError
 from ..rows import Progress, silent
 from ..text.records import Fields, Record
+from .bulk import Throttle
 from .connection import Cluster
 from .failures import Backoff, RequestError, partial
 from .transport import dumps
@@ -117,6 +118,27 @@ def pages(
                 cluster.call("DELETE", "/_search/scroll", {"scroll_id": [scroll_id]}, retry=False)
 
 
+def paced_pages(
+    cluster: Cluster,
+    index: str,
+    source: Any,
+    throttle: Throttle,
+    progress: Progress,
+    stage: str,
+    query: Query | None = None,
+) -> Generator[list[Hit], None, None]:
+    """Yield `pages` no faster than the throttle allows, and report them as a stage."""
+    totals: list[int] = []
+    done, size = 0, throttle.page(page_size(cluster, index, source))
+    scan = pages(cluster, index, source, query=query, size=size, on_total=totals.append)
+    with closing(scan):
+        for hits in scan:
+            throttle.admit(len(hits))
+            yield hits
+            done += len(hits)
+            progress(stage, done, totals[0])
+
+
 def _next_page(cluster: Cluster, index: str, scroll_id: str | None) -> Any:
     try:
         body = {"scroll": _KEEP_ALIVE, "scroll_id": scroll_id}
@@ -158,21 +180,20 @@ def scan_records(
     *,
     progress: Progress = silent,
     on_bad: Callable[[str, InputError], None] = _warn,
-    check: Callable[[Hit], None] = lambda hit: None,
-    also: Sequence[str] = (),
+    throttle: Throttle | None = None,
 ) -> Iterator[Record]:
-    """Yield the index's Records. Consume it inside `resuming` to survive a lost scroll.
+    """Yield the index's Records. Consume it inside `resuming` to survive a lost scroll."""
+    pace, names = throttle or Throttle(None), list(fields.names)
+    found = paced_pages(cluster, index, names, pace, progress, "Reading records", query)
+    return records_in(found, fields, on_bad)
 
-    `check` sees each hit first, with the fields `also` in its source.
-    """
-    totals: list[int] = []
-    done = 0
-    for hits in pages(cluster, index, [*fields.names, *also], query=query, on_total=totals.append):
+
+def records_in(
+    found: Iterable[list[Hit]], fields: Fields, on_bad: Callable[[str, InputError], None]
+) -> Iterator[Record]:
+    for hits in found:
         for hit in hits:
-            check(hit)
             try:
                 yield fields.record(hit.get("_source", {}), hit["_id"])
             except InputError as error:
                 on_bad(hit["_id"], error)
-        done += len(hits)
-        progress("Reading records", done, totals[0])

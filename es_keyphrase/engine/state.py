@@ -138,16 +138,43 @@ def _search_states(cluster: Cluster, query: dict[str, Any]) -> list[State]:
     return sorted(states, key=lambda state: state.target)
 
 
+def names_over(cluster: Cluster, index: str) -> list[dict[str, dict[str, Any]]]:
+    """For each index behind a name, map its own name, first, and its aliases to what they hide.
+
+    That is an alias's filter and search routing: nothing, for a name that shows every record.
+    """
+    reply = cluster.optional("GET", path(index, "_alias")) or {}
+    return [
+        {
+            name: {key: alias[key] for key in ("filter", "search_routing") if key in alias}
+            for name, alias in {concrete: {}, **entry.get("aliases", {})}.items()
+        }
+        for concrete, entry in reply.items()
+    ]
+
+
+def overlapping_states(cluster: Cluster, index: str) -> list[State]:
+    """Find the other names under which fields of ours were written to the same indices."""
+    names = {name for one in names_over(cluster, index) for name in one} - {index}
+    return [state for name in sorted(names) if (state := visible_state(cluster, name))]
+
+
 def related_state(cluster: Cluster, index: str) -> State | None:
-    """Find fields of ours that were written to the same records under another name."""
-    concrete = cluster.optional("GET", path(index, "_alias")) or {}
-    names = set(concrete)
-    for entry in concrete.values():
-        names.update(entry.get("aliases", ()))
-    for name in sorted(names - {index}):
-        if state := visible_state(cluster, name):
+    """Find the state of another name that shows every record of this one.
+
+    Raises where only some of the records are mined, or under several models.
+    """
+    if not (states := overlapping_states(cluster, index)):
+        return None
+    members = names_over(cluster, index)
+    for state in states:
+        if all(one.get(state.target) in ({}, one.get(index, {})) for one in members):
             return state
-    return None
+    raise ModelError(
+        f"No one model covers all the records of {index!r}. Name what was mined "
+        f"({', '.join(repr(state.target) for state in states)}), or run `es-keyphrase remove` "
+        f"there and mine {index!r}."
+    )
 
 
 def mined_indices(cluster: Cluster) -> list[str]:

@@ -14,6 +14,7 @@ from .connection import Cluster
 from .enricher import Enricher, Extras
 from .layout import SLOTS, other_slot
 from .mirror import Mirror, copy_problems
+from .preflight import Preflight
 from .scan import WHOLE, Slice
 from .state import Generation, State, change_state
 from .sync import InPlace, Run, Sync
@@ -32,7 +33,9 @@ def problems(cluster: Cluster, state: State, *, updates: bool = True) -> list[st
 
 
 def new_sync(cluster: Cluster, state: State, plan: Callable[[State], Enricher], run: Run) -> Sync:
-    return (Mirror if state.is_copy else InPlace)(cluster, state, plan, run)
+    if state.is_copy:
+        return Mirror(cluster, state, plan, run)
+    return InPlace(cluster, state, plan, run, Preflight(cluster, state, run).scan)
 
 
 def live_plan(cluster: Cluster, extras: Extras) -> Callable[[State], Enricher]:

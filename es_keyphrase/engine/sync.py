@@ -36,13 +36,14 @@ class _ReplannedError(Exception):
 
 @dataclass
 class Run:
-    """How a job runs, and what it has done."""
+    """How a job runs, and what it has done. `vetted` names the indices that passed Preflight."""
 
     throttle: Throttle = field(default_factory=lambda: Throttle(None))
     progress: Progress = silent
     stop: threading.Event = field(default_factory=threading.Event)
     dry: bool = False
     tally: Tally = field(default_factory=Tally)
+    vetted: set[str] = field(default_factory=set)
 
 
 class Sync(ABC):
@@ -200,10 +201,15 @@ class Sync(ABC):
 
 
 class Updates:
-    """Guarded updates to a user's indices, each inspected before its first one."""
+    """Guarded updates to a user's indices, each inspected before its first one.
 
-    def __init__(self, cluster: Cluster, state: State, bulk: Bulk, *, mapped: bool = True) -> None:
-        self._cluster, self._state, self._bulk, self._mapped = cluster, state, bulk, mapped
+    Updates that add our fields give `vet`, which must pass before our mapping is added.
+    """
+
+    def __init__(
+        self, cluster: Cluster, state: State, bulk: Bulk, vet: Callable[[], None] | None = None
+    ) -> None:
+        self._cluster, self._state, self._bulk, self._vet = cluster, state, bulk, vet
         self._uuids: dict[str, str] = {}
         self._lock = threading.Lock()
 
@@ -213,11 +219,13 @@ class Updates:
             found = indices.describe(self._cluster, self._state.target)
             indices.refuse([why for one in found for why in indices.writing_problems(one, layout)])
             indices.refuse(indices.version_problems(self._cluster, self._state.target))
+            if self._vet:
+                self._vet()
             for index in found:
                 if index.name not in self._uuids:
                     for caution in indices.cautions(index):
                         logging.getLogger("es_keyphrase").warning(caution)
-                if self._mapped:
+                if self._vet:
                     indices.add_mapping(self._cluster, index, layout)
                 self._uuids[index.name] = index.setting("uuid")
 
@@ -243,10 +251,15 @@ class InPlace(Sync):
     """Writes our object into the user's own records, by partial update."""
 
     def __init__(
-        self, cluster: Cluster, state: State, plan: Callable[[State], Enricher], run: Run
+        self,
+        cluster: Cluster,
+        state: State,
+        plan: Callable[[State], Enricher],
+        run: Run,
+        vet: Callable[[], None],
     ) -> None:
         super().__init__(cluster, state, plan, run)
-        self._updates = Updates(cluster, state, self._bulk)
+        self._updates = Updates(cluster, state, self._bulk, vet)
 
     def prepare(self) -> None:
         self._updates.prepare()

@@ -1,18 +1,22 @@
 """Looking before writing: `check`."""
 
+from contextlib import closing
 from typing import Any, Literal, TypedDict, Unpack
 
 from ..engine import disk, indices, roles, store, switch
+from ..engine.bulk import Throttle
 from ..engine.connection import Cluster, Connection, as_cluster
-from ..engine.loading import is_ours
 from ..engine.mirror import copy_index
-from ..engine.scan import count, page_size
+from ..engine.preflight import Preflight
+from ..engine.scan import Slice, count, paced_pages, page_size, records_in, resuming
 from ..engine.state import State, find_state, model_index
+from ..engine.sync import Run
 from ..engine.transport import dumps
-from ..errors import ClusterError, InputError, SettingsError
+from ..errors import ClusterError, InputError, KeyphraseError, ModelError, SettingsError
 from ..model import Settings
-from ..rows import LearnOptions
-from ..text.records import Fields, strings
+from ..model.learning import _require_fields
+from ..rows import LearnOptions, Progress, silent
+from ..text.records import Fields, Record, strings
 from .writing import choose_target
 
 _OLDEST = {"elasticsearch": 8, "opensearch": 2}
@@ -44,10 +48,15 @@ def check(
     into: str | None = None,
     object_name: str | None = None,
     only: str | None = None,
+    fill: bool = True,
+    slice: str | None = None,
+    max_rate: float | None = None,
+    progress: Progress = silent,
     **options: Unpack[LearnOptions],
 ) -> CheckReport:
     """Say whether this cluster, these rights and this index will do for `mine`. Writes nothing."""
-    cluster = as_cluster(cluster)
+    cluster, run = as_cluster(cluster), Run(Throttle(max_rate), progress)
+    Slice.parse(slice)
     result = CheckReport(
         ok=True,
         findings=[_server(cluster)],
@@ -57,10 +66,12 @@ def check(
         mapping=None,
     )
     if index is not None:
-        in_place = in_place or (into is None and find_state(cluster, index) is None)
+        if into is None and not in_place:
+            stored = find_state(cluster, index)
+            in_place = not (stored and stored.is_copy)
         state = choose_target(cluster, index, in_place=in_place, into=into, object_name=object_name)
         settings = settings_for(cluster, state, options)
-        _check_index(cluster, state, settings, keywords_only(state, only), result)
+        _check_index(cluster, state, settings, keywords_only(state, only), run, fill, result)
     result["ok"] = all(finding["status"] != "problem" for finding in result["findings"])
     return result
 
@@ -87,6 +98,57 @@ def keywords_only(state: State, only: str | None) -> bool:
     return only == "keywords"
 
 
+def problems(
+    cluster: Cluster, state: State, settings: Settings, run: Run, *, fill: bool, learns: bool
+) -> list[KeyphraseError]:
+    """List why a model cannot be learned and put to use here, short of Preflight and the disk."""
+    if state.is_copy and not fill:
+        return [SettingsError("A copy that is not filled would be empty. Leave out --no-fill.")]
+    if found := switch.problems(cluster, state, updates=fill):
+        return [ClusterError(why) for why in found]
+    indices.refresh(cluster, state.source, required=False)
+    try:
+        if learns:
+            resuming(lambda: _require_lesson(cluster, state, settings, run))
+    except KeyphraseError as error:
+        return [error]
+    return []
+
+
+def nothing_to_mine(state: State, settings: Settings) -> ModelError:
+    matching = " that match --filter" if settings.filter else ""
+    return ModelError(f"{state.source!r} has no records{matching}, so there is nothing to mine.")
+
+
+def _require_lesson(cluster: Cluster, state: State, settings: Settings, run: Run) -> None:
+    """Read until text and every named field have been seen, as a rule on the first page."""
+    fields, error = settings.fields, KeyphraseError()
+    kinds: dict[Any, Record] = {}  # one record for each set of fields that are filled
+    unreadable: dict[str, InputError] = {}
+    names = list(fields.names)
+    scan = paced_pages(cluster, state.source, names, run.throttle, silent, "", settings.filter)
+    with closing(scan):
+        for hits in scan:
+            for one in records_in([hits], fields, unreadable.__setitem__):
+                held = tuple(name for name, _ in one.texts)
+                kinds[held, one.size > 0, bool(one.labels), bool(one.keywords), not one.group] = one
+            try:
+                _require_fields(list(kinds.values()), fields)
+            except InputError as missing:
+                error = missing
+                continue
+            if any(one.size for one in kinds.values()):
+                return
+            error = InputError(
+                f"No record has text in {', '.join(fields.text)}. Name the fields that have with "
+                "--text-field."
+            )
+    if unreadable and not any(one.size for one in kinds.values()):
+        id, cause = next(iter(unreadable.items()))
+        raise type(cause)(f"Record {id!r}: {cause}")
+    raise error if kinds else nothing_to_mine(state, settings)
+
+
 class Survey:
     """What a few records of the source say about the whole."""
 
@@ -96,7 +158,8 @@ class Survey:
         body = {"size": min(_PROBE, page_size(cluster, state.source, True))}
         hits = cluster.search(state.source, body)["hits"]["hits"]
         sources = [hit.get("_source", {}) for hit in hits]
-        self.name_taken = not all(is_ours(s.pop(state.object_name, None)) for s in sources)
+        for source in sources:
+            source.pop(state.object_name, None)
         self.text_bytes = [_text_bytes(source, fields) for source in sources]
         self._source_bytes = len(dumps(sources)) / max(len(sources), 1)
 
@@ -152,33 +215,38 @@ def _server(cluster: Cluster) -> Finding:
 
 
 def _check_index(
-    cluster: Cluster, state: State, settings: Settings, only_keywords: bool, result: CheckReport
+    cluster: Cluster,
+    state: State,
+    settings: Settings,
+    only_keywords: bool,
+    run: Run,
+    fill: bool,
+    result: CheckReport,
 ) -> None:
     findings, layout, fields = result["findings"], state.layout, settings.fields
     sources = indices.describe(cluster, state.source)
     survey = Survey(cluster, state, fields)
-    problems = switch.problems(cluster, state)
-    if survey.name_taken and not problems:
-        problems.append(indices.name_taken(state.source, layout))
-    if survey.records and not any(survey.text_bytes) and not problems:
-        problems.append(
-            f"None of the first {len(survey.text_bytes)} records has text in "
-            f"{', '.join(fields.text)}. Name the fields that have with --text-field."
-        )
-    findings += [_problem("index", problem) for problem in problems]
+    if not (found := problems(cluster, state, settings, run, fill=fill, learns=True)):
+        try:
+            Preflight(cluster, state, run, updates=fill).scan()
+        except ClusterError as error:
+            found.append(error)
+    findings += [_problem("index", str(problem)) for problem in found]
     findings += [_note("index", caution) for one in sources for caution in indices.cautions(one)]
     what = "whole records" if state.is_copy else ", ".join(fields.names)
     how = "a copy of each record, with" if state.is_copy else "one partial update a record, of"
+    written = f"{how} the object" if fill else "only the mapping of the object"
     findings += [
         _ok("reads", f"{survey.records:,} records of {state.source!r}: {what}."),
         _ok(
             "writes",
-            f"To {state.target!r}, {how} the object {layout.name!r}; "
+            f"To {state.target!r}, {written} {layout.name!r}; "
             f"to the hidden index {model_index(state.target)!r}, the model.",
         ),
     ]
-    result["disk_bytes"], finding = survey.disk(only_keywords)
-    findings.append(finding)
+    if fill:
+        result["disk_bytes"], finding = survey.disk(only_keywords)
+        findings.append(finding)
 
     result["role"] = role = roles.least_role(state, [one.name for one in sources])
     if state.is_copy:

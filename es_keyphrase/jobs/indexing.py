@@ -11,8 +11,9 @@ from ..engine.connection import Cluster, Connection, as_cluster
 from ..engine.enricher import Extras
 from ..engine.layout import SLOTS
 from ..engine.loading import Spool, load
+from ..engine.preflight import Preflight
 from ..engine.scan import count
-from ..engine.state import Generation, State, read_state
+from ..engine.state import Generation, State, model_index, read_state
 from ..engine.store import load_model
 from ..engine.sync import Run
 from ..errors import InputError, SettingsError
@@ -44,12 +45,12 @@ def index(
     `in_place`, since those are enriched too.
     """
     cluster, run = as_cluster(cluster).patient(), Run(Throttle(max_rate), progress, dry=dry_run)
-    stored = read_state(cluster, index)
+    model_index(index)
     exists = bool(indices.describe_if_present(cluster, index))
     if exists and not dry_run:
         indices.refresh(cluster, index, required=False)
     empty = not (exists and count(cluster, index))
-    in_place = in_place or empty or stored is not None
+    in_place = in_place or empty
     state = choose_target(cluster, index, in_place=in_place, into=None, object_name=object_name)
     if state.is_copy:
         raise SettingsError(
@@ -58,6 +59,7 @@ def index(
         )
     if exists:
         indices.refuse(switch.problems(cluster, state))
+        Preflight(cluster, state, run).scan()
     else:
         state = state.without_models()  # they were learned from an index that has been deleted
     settings = _settings(cluster, state, options)

@@ -9,16 +9,17 @@ from typing import Literal, Unpack
 from ..engine import indices, store, switch
 from ..engine.bulk import Throttle
 from ..engine.connection import Cluster, Connection, as_cluster
+from ..engine.enricher import reached_query
 from ..engine.layout import SLOTS
-from ..engine.loading import is_ours
-from ..engine.scan import WHOLE, Hit, Slice, resuming, scan_records
+from ..engine.preflight import Preflight
+from ..engine.scan import WHOLE, Slice, count, records_in, resuming, scan_records
 from ..engine.state import Generation, State
 from ..engine.sync import Run
-from ..errors import ClusterError, InputError, ModelError, SettingsError
+from ..errors import ClusterError
 from ..model import Model, Settings, balanced_sample, learn
 from ..rows import LearnOptions, Progress, silent
 from ..text.records import Record
-from .checking import Survey, keywords_only, settings_for
+from .checking import Survey, keywords_only, nothing_to_mine, problems, settings_for
 from .writing import WriteReport, choose_target, report
 
 _log = logging.getLogger("es_keyphrase")
@@ -69,9 +70,10 @@ def mine_into(
         return pending.keywords_only == only_keywords and asked.to_json() == settings.to_json()
 
     wanted = state.pending if state.pending and joins(state.pending) else None
-    inspect(cluster, state, settings, only_keywords, fill=fill, resumed=wanted is not None)
+    new = wanted is None
+    inspect(cluster, state, settings, only_keywords, run, fill=fill, learns=new, resumed=not new)
     if wanted is None:
-        model = _learn_from(cluster, state, settings, fill and not state.is_copy, run.progress)
+        model = _learn_from(cluster, state, settings, fill, run)
         chunks = switch.store_model(cluster, state, model)
         wanted = Generation(model.version, SLOTS[0], chunks, only_keywords)
     else:
@@ -92,20 +94,19 @@ def inspect(
     state: State,
     settings: Settings,
     only_keywords: bool,
+    run: Run,
     *,
-    fill: bool = True,
+    fill: bool,
+    learns: bool,
     resumed: bool = False,
 ) -> None:
-    """Refuse, before the first write, whatever would harm the records or fill the disk."""
-    if state.is_copy and not fill:
-        raise SettingsError("A copy that is not filled would be empty. Leave out --no-fill.")
-    indices.refuse(switch.problems(cluster, state, updates=fill))
-    indices.refresh(cluster, state.source, required=False)
-    survey = Survey(cluster, state, settings.fields)
-    if survey.name_taken:
-        raise ClusterError(indices.name_taken(state.source, state.layout))
-    if fill and not resumed and (finding := survey.disk(only_keywords)[1])["status"] == "problem":
-        raise ClusterError(finding["message"])
+    """Refuse what `check` calls a problem. The caller sees to the Preflight scan."""
+    if found := problems(cluster, state, settings, run, fill=fill, learns=learns):
+        raise found[0]
+    if fill and not resumed:
+        finding = Survey(cluster, state, settings.fields).disk(only_keywords)[1]
+        if finding["status"] == "problem":
+            raise ClusterError(finding["message"])
 
 
 def put_to_use(
@@ -119,9 +120,12 @@ def put_to_use(
 ) -> State:
     """Take a registered model live, and say so if it has to wait."""
     if not fill:
+        Preflight(cluster, state, run, updates=False).scan()
         for index in indices.describe(cluster, state.target):
             indices.add_mapping(cluster, index, state.layout)
-        return switch.switch(cluster, state, generation)
+        state = switch.switch(cluster, state, generation)
+        _warn_of_coverage(cluster, state, generation)
+        return state
     state = switch.fill_and_switch(cluster, state, generation, run, share)
     if state.live != generation:
         waits_for = "its rejected records" if run.tally.rejected else "the other slices"
@@ -129,37 +133,41 @@ def put_to_use(
     return state
 
 
-def _learn_from(
-    cluster: Cluster, state: State, settings: Settings, updates: bool, progress: Progress
-) -> Model:
-    unreadable: dict[str, InputError] = {}
+def _warn_of_coverage(cluster: Cluster, state: State, generation: Generation) -> None:
+    reached = count(cluster, state.target, reached_query(state, generation))
+    if reached < (records := count(cluster, state.target)):
+        _log.warning(
+            "Model %s is in use and covers %s of %s records. `similar` and the neighbours' vote "
+            "miss the others until you write them again or run `es-keyphrase enrich`.",
+            generation.version,
+            f"{reached:,}",
+            f"{records:,}",
+        )
 
-    def refuse_harm(hit: Hit) -> None:
-        """This scan sees every record, so it finds what a look at a few of them can miss."""
-        if updates and indices.has_external_version(hit):
-            raise ClusterError(indices.externally_versioned(hit))
-        if not state.generations and not is_ours(hit.get("_source", {}).get(state.object_name)):
-            raise ClusterError(indices.name_taken(state.source, state.layout))
+
+def _learn_from(cluster: Cluster, state: State, settings: Settings, fill: bool, run: Run) -> Model:
+    preflight = Preflight(cluster, state, run, updates=fill)
+
+    def skip(id: str, error: Exception) -> None:
+        """An unreadable record is listed when it is to be enriched."""
 
     def read() -> tuple[list[Record], Sequence[float] | None]:
+        if not settings.filter and (checked := preflight.shared_scan()):
+            return balanced_sample(records_in(checked, settings.fields, skip))
+        preflight.scan()
         return balanced_sample(
             scan_records(
                 cluster,
                 state.source,
                 settings.fields,
                 settings.filter,
-                progress=progress,
-                on_bad=unreadable.__setitem__,  # they are listed when they are to be enriched
-                check=refuse_harm,
-                also=[] if state.generations else [state.object_name],
+                progress=run.progress,
+                on_bad=skip,
+                throttle=run.throttle,
             )
         )
 
     records, weights = resuming(read)
     if not records:
-        if unreadable:
-            id, error = next(iter(unreadable.items()))
-            raise type(error)(f"Record {id!r}: {error}")
-        matching = " that match --filter" if settings.filter else ""
-        raise ModelError(f"{state.source!r} has no records{matching}, so there is nothing to mine.")
-    return learn(records, settings, weights=weights, progress=progress)
+        raise nothing_to_mine(state, settings)
+    return learn(records, settings, weights=weights, progress=run.progress)

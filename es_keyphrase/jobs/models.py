@@ -8,6 +8,7 @@ from ..engine import indices, removal, store, switch
 from ..engine.bulk import Throttle
 from ..engine.connection import Connection, as_cluster, path
 from ..engine.layout import DEFAULT_NAME, SLOTS
+from ..engine.preflight import Preflight
 from ..engine.state import Generation, State, model_index
 from ..engine.sync import Run
 from ..errors import ClusterError, ModelError
@@ -15,7 +16,7 @@ from ..model import Model
 from ..rows import Path, Progress, silent
 from .checking import keywords_only
 from .mining import inspect, put_to_use
-from .writing import WriteReport, choose_target, mined_state, own_state, report
+from .writing import WriteReport, choose_target, mined_state, own_state, report, require_name
 
 _log = logging.getLogger("es_keyphrase")
 
@@ -78,7 +79,8 @@ def import_model(
     only_keywords = keywords_only(state, only)
     if new:
         indices.create(cluster, index, indices.records_index(model.settings.fields, state.layout))
-    inspect(cluster, state, model.settings, only_keywords, fill=fill)
+    inspect(cluster, state, model.settings, only_keywords, run, fill=fill, learns=False)
+    Preflight(cluster, state, run, updates=fill).scan()
     chunks = switch.store_model(cluster, state, model)
     wanted = Generation(model.version, SLOTS[0], chunks, only_keywords)
     state, generation = switch.register(cluster, state, wanted, read_at=read_at)
@@ -103,12 +105,16 @@ def remove(
     cluster, run = as_cluster(cluster).patient(), Run(Throttle(max_rate), progress)
     stored = own_state(cluster, index)
     state = stored or State(source=index, target=index, object_name=object_name or DEFAULT_NAME)
+    require_name(state, object_name)
     name, target = state.object_name, state.target
     found = (indices.describe_if_present if stored else indices.describe)(cluster, target)
     strips = not keep_fields and any(one.our_format(state.layout) for one in found)
     if not (stored or strips):
         raise ModelError(f"{index!r} holds nothing of es-keyphrase, so nothing was removed.")
-    if strips and (problems := switch.problems(cluster, replace(state, source=target))):
+    whole = indices.unfiltered(cluster, target)
+    if strips and (
+        problems := switch.problems(cluster, replace(state, source=whole, target=whole))
+    ):
         raise ClusterError(
             f"{problems[0].partition(indices.INTO)[0].strip()} Nothing was removed. "
             "--keep-fields deletes the stored models alone."

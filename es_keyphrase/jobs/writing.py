@@ -2,11 +2,12 @@
 
 from typing import Any, NotRequired, TypedDict
 
+from ..engine import indices
 from ..engine.bulk import listed
 from ..engine.connection import Cluster
 from ..engine.layout import DEFAULT_NAME, Layout
 from ..engine.scan import count
-from ..engine.state import State, find_state, model_index, no_model, read_state, related_state
+from ..engine.state import State, find_state, model_index, no_model, overlapping_states, read_state
 from ..engine.sync import Run
 from ..errors import RejectedError, SettingsError
 
@@ -74,9 +75,9 @@ def own_state(cluster: Cluster, index: str) -> State | None:
 
 
 def refuse_second_name(cluster: Cluster, index: str) -> None:
-    if other := related_state(cluster, index):
+    if others := overlapping_states(cluster, index):
         raise SettingsError(
-            f"The records of {index!r} are already enriched under the name {other.target!r}. "
+            f"The records of {index!r} are already enriched under the name {others[0].target!r}. "
             "Use that name for jobs that write."
         )
 
@@ -86,7 +87,19 @@ def mined_state(cluster: Cluster, index: str) -> State:
     state = own_state(cluster, index)
     if state is None or state.live is None:
         raise no_model(cluster, index)
+    _refuse_replaced(cluster, state)
     return state
+
+
+def _refuse_replaced(cluster: Cluster, state: State) -> None:
+    """Leave to write in place was given for an index, and not for the next one of that name."""
+    found = [] if state.is_copy else indices.describe_if_present(cluster, state.target)
+    if found and all(one.known and not one.our_format(state.layout) for one in found):
+        raise SettingsError(
+            f"{state.target!r} lacks our mapping, so it is not the index that was mined, and "
+            "nothing was written. Run `mine`, `import` or `index` with --in-place to add "
+            "key-phrase fields to its records, or `mine --into NEW` to keep them in a copy."
+        )
 
 
 def choose_target(
@@ -114,12 +127,19 @@ def choose_target(
             "to add key-phrase fields to its records, or --into NEW to keep them in a copy; "
             f"`es-keyphrase check {index}` says what either would do."
         )
+    else:
+        _refuse_replaced(cluster, state)
     if state is None:
         name = Layout(object_name or DEFAULT_NAME).name
         return State(source=index, target=into or index, object_name=name)
+    require_name(state, object_name, ", or run `es-keyphrase remove` first")
+    return state
+
+
+def require_name(state: State, object_name: str | None, or_else: str = "") -> None:
+    """Refuse an object name other than the one that the index was mined with."""
     if object_name not in (None, state.object_name):
         raise SettingsError(
             f"Our fields in {state.target!r} are under {state.object_name!r}. Leave --object-name "
-            "out, or run `es-keyphrase remove` first."
+            f"out{or_else}."
         )
-    return state
