@@ -10,6 +10,7 @@ from ..errors import InputError, LimitError
 from ..json_text import loads
 from ..text.records import Record, strings
 from ..threads import batched, overlap
+from . import verbatim
 from .bulk import Bulk, action, address
 from .connection import Cluster
 from .enricher import Enricher, with_object
@@ -94,7 +95,7 @@ def load(
 
     A document goes to the index and routing of the record that it replaces.
     """
-    bulk = Bulk(cluster, run.tally)
+    bulk, reader = Bulk(cluster, run.tally), cluster.keeping_digits()
 
     def paced() -> Iterator[Batch]:
         for batch in spool.batches():
@@ -104,7 +105,7 @@ def load(
                 yield part
 
     def work(whole: Batch) -> int:
-        held = {} if empty else _held(cluster, target, whole, source=enricher is not None)
+        held = {} if empty else _held(reader, target, whole, source=enricher is not None)
         for id in [id for id, hits in held.items() if len(hits) > 1]:
             run.tally.rejected[id] = (
                 "Several stored records have this id, under different routing values or in "
@@ -149,7 +150,8 @@ def _enriched(enricher: Enricher, batch: Batch, held: dict[str, list[Hit]]) -> B
         if id in held:
             stored = held[id][0].get("_source", {})
             ours = stored.pop(name, None)
-            if dumps(stored) == dumps(source) and not enricher.need(id, source, ours).stamps:
+            same = verbatim.dumps(stored) == verbatim.dumps(verbatim.loads(text))
+            if same and not enricher.need(id, source, ours).stamps:
                 continue
         kept.append((id, text))
         needs.append(enricher.need(id, source, None))

@@ -73,6 +73,16 @@ def test_index_replaces_a_record_where_it_lives(cluster, es, index_name, model):
     }
 
 
+def test_index_sees_a_change_in_the_last_digit(cluster, es, mined, tmp_path):
+    es.indices.put_mapping(index=mined, properties=UNINDEXED)
+    file = tmp_path / "one.jsonl"
+    edited = NUMBERS.replace("567.89", "567.88")
+    for numbers, written in ((NUMBERS, 1), (NUMBERS, 0), (edited, 1)):
+        file.write_text(f'{{"id":"n","text":"Asthma.",{numbers}}}')
+        assert es_keyphrase.index(cluster, mined, file)["written"] == written
+        assert numbers in raw(cluster, mined, "n")
+
+
 def test_facets_count_a_group_once(cluster, es, index_name):
     records = [{"id": id, "patient": id, **doc} for id, doc in indices.records(60).items()]
     letter = {"text": "Zebulon Quarrington. Zebulon Quarrington has asthma.", "patient": "z"}
