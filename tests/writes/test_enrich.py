@@ -38,7 +38,7 @@ def test_every_kind_of_change_is_found_and_nothing_else(cluster, es, mined):
     for part in ("stems", "phrases", "keywords", "a"):
         # r3 had no fields of ours, so nothing old can have been merged into them.
         assert ours["r0"][part] == ours["r6"][part] == ours["r3"][part]
-    assert (ours["clone"]["id"], ours["r12"]["labels"]) == ("clone", ["bone"])
+    assert (ours["clone"]["id"], ours["r12"]["labels"]) == ("_clone", ["bone"])
     assert es_keyphrase.status(cluster, mined)["stale"] == 0
 
 
