@@ -141,6 +141,14 @@ def test_class_with_one_example_or_only_a_name_is_found():
     assert (best["label"], best["name"]) == ("493", "Bronchial asthma")
 
 
+def test_encoding_reaches_the_label_names(tmp_path):
+    (tmp_path / "names.csv").write_text("label,name\n493,Άσθμα\n", encoding="cp1253")
+    named = es_keyphrase.train(
+        written(20, 0), encoding="cp1253", label_names=tmp_path / "names.csv"
+    )
+    assert named.settings.label_names == {"493": "Άσθμα"}
+
+
 def test_many_classes():
     inputs = [
         {"text": f"Topic t{c} and u{c}. Note n{i}", "labels": f"c{c}"}

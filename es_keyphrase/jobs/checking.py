@@ -14,7 +14,7 @@ from ..engine.sync import Run
 from ..engine.transport import dumps
 from ..errors import ClusterError, InputError, KeyphraseError, ModelError, SettingsError
 from ..model import Settings
-from ..model.learning import _require_fields
+from ..model.learning import require_fields
 from ..rows import LearnOptions, Progress, silent
 from ..text.records import Fields, Record, strings
 from .writing import choose_target
@@ -133,7 +133,7 @@ def _require_lesson(cluster: Cluster, state: State, settings: Settings, run: Run
                 held = tuple(name for name, _ in one.texts)
                 kinds[held, one.size > 0, bool(one.labels), bool(one.keywords), not one.group] = one
             try:
-                _require_fields(list(kinds.values()), fields)
+                require_fields(list(kinds.values()), fields)
             except InputError as missing:
                 error = missing
                 continue

@@ -12,6 +12,7 @@ from ..engine.state import find_state
 from ..engine.store import open_index
 from ..errors import ClusterError
 from ..model import Hits, Reading, Settings, balanced_sample
+from ..model.settings import files_read
 from ..rows import LearnOptions, Method, Progress, silent
 from ..text.files import Inputs, read_records
 from ..text.records import Record
@@ -54,9 +55,8 @@ def evaluate(
     state = find_state(patient, index)
     if file is not None and state and state.live:
         return _test_live(patient, index, file, method, encoding, progress, options)
-    settings = (
-        settings_for(patient, state, options) if state else Settings().updated(encoding, **options)
-    )
+    options = files_read(options, encoding)
+    settings = settings_for(patient, state, options) if state else Settings().updated(**options)
 
     def scan() -> Iterator[Record]:
         return scan_records(patient, index, settings.fields, settings.filter, progress=progress)

@@ -16,6 +16,7 @@ from ..classify.neighbours import nearest
 from ..errors import InputError, SettingsError
 from ..model import Hits, Model, Reading, Settings, balanced_sample, learn
 from ..model.reading import check_choices
+from ..model.settings import files_read
 from ..rows import LearnOptions, Method, Path, Progress, silent
 from ..text.files import Inputs, read_records
 from ..text.records import Record
@@ -62,7 +63,7 @@ def evaluate_files(
 ) -> Evaluation:
     """Learn from `inputs`, and judge on the test records of `file` or by cross-validation."""
     check_plan(method, folds, sample)
-    settings = Settings().updated(encoding, **options)
+    settings = Settings().updated(**files_read(options, encoding))
     if settings.filter is not None:
         raise SettingsError("A filter is a query, which needs a cluster. Evaluate an index.")
     subject, records = _name(inputs), read_records(inputs, settings.fields, encoding=encoding)

@@ -18,6 +18,7 @@ from ..engine.store import load_model
 from ..engine.sync import Run
 from ..errors import InputError, SettingsError
 from ..model import Model, Settings, balanced_sample, learn
+from ..model.settings import files_read
 from ..rows import LearnOptions, Progress, silent
 from ..text.files import Inputs, read_sources
 from .checking import settings_for
@@ -46,6 +47,7 @@ def index(
     """
     cluster, run = as_cluster(cluster).patient(), Run(Throttle(max_rate), progress, dry=dry_run)
     model_index(index)
+    options = files_read(options, encoding)
     exists = bool(indices.describe_if_present(cluster, index))
     if exists and not dry_run:
         indices.refresh(cluster, index, required=False)

@@ -9,6 +9,7 @@ from ..keywords import Vocabulary
 from ..model import Model, Settings, balanced_sample, learn
 from ..model.model import check_target
 from ..model.reading import check_choices
+from ..model.settings import files_read
 from ..rows import Annotation, LearnOptions, Path, Progress, WordRow, silent
 from ..sparse import owners
 from ..text import languages as known
@@ -47,7 +48,7 @@ def train(
     **options: Unpack[LearnOptions],
 ) -> Model:
     """Learn a model from files or dicts, and save it if `output` is given."""
-    settings = Settings().updated(encoding, **options)
+    settings = Settings().updated(**files_read(options, encoding))
     if settings.filter is not None:
         raise SettingsError("A filter is a query, which needs a cluster. Use `mine`, or drop it.")
     if output is not None:

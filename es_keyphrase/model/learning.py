@@ -46,7 +46,7 @@ def learn(
 ) -> Model:
     """Learn a model. `weights` tells how many records each one of a sample stands for."""
     progress("Learning", 0, None)
-    _require_fields(records, settings.fields)
+    require_fields(records, settings.fields)
     if sum(record.size for record in records) > _WORTH_COMPILING:
         hurry()
     lesson = _Lesson(records, settings, weights)
@@ -81,7 +81,7 @@ def learn(
     return Model({"header": pack(header), **packed})
 
 
-def _require_fields(records: Sequence[Record], fields: Fields) -> None:
+def require_fields(records: Sequence[Record], fields: Fields) -> None:
     """Refuse a field that was asked for by name and that no record has: it is likely mistyped."""
     usual = Fields()
     held = {name for record in records for name, _ in record.texts}

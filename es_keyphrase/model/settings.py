@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from os import PathLike
 from typing import Any, Unpack
 
 from ..errors import SettingsError
@@ -33,17 +34,14 @@ class Settings:
     label_names: Mapping[str, str] = field(default_factory=dict)
     filter: Mapping[str, Any] | None = None  # a query; only the engine reads it
 
-    def updated(self, encoding: str = "utf-8", /, **options: Unpack[LearnOptions]) -> "Settings":
-        """Return these settings with the given options changed. A new preset resets its own.
-
-        `encoding` is that of the files which options name.
-        """
+    def updated(self, **options: Unpack[LearnOptions]) -> "Settings":
+        """Return these settings with the given options changed. A new preset resets its own."""
         if unknown := options.keys() - LearnOptions.__annotations__.keys():
             raise SettingsError(
                 f"There is no option {min(unknown)!r}. "
                 f"Choose from: {', '.join(LearnOptions.__annotations__)}."
             )
-        given: dict[str, Any] = {name: it for name, it in options.items() if it is not None}
+        given: dict[str, Any] = {o: it for o, it in files_read(options).items() if it is not None}
         for name in given.keys() & {"text_fields", "languages", "support", "window"}:
             given[name] = _several(given[name])
         mining, keywords = self.mining, self.keywords
@@ -54,9 +52,7 @@ class Settings:
             mining = MiningSettings.paper() if preset == "paper" else MiningSettings()
             keywords = keywords.paper() if preset == "paper" else replace(keywords, method="bayes")
         if "vocabulary" in given:
-            keywords = replace(
-                keywords, vocabulary=Vocabulary.of(given["vocabulary"], encoding=encoding)
-            )
+            keywords = replace(keywords, vocabulary=given["vocabulary"])
         return Settings(
             fields=replace(self.fields, **{_FIELDS[o]: given[o] for o in _FIELDS if o in given}),
             languages=known.checked(given.get("languages", self.languages)),
@@ -64,7 +60,7 @@ class Settings:
             mining=replace(mining, **{name: given[name] for name in _MINING if name in given}),
             keywords=replace(keywords, distance=given.get("keyword_distance", keywords.distance)),
             curation=given.get("curation", self.curation),
-            label_names=_label_names(given.get("label_names", self.label_names), encoding),
+            label_names=_label_names(given.get("label_names", self.label_names)),
             filter=given.get("filter", self.filter),
         )
 
@@ -103,11 +99,19 @@ def _several(value: Any) -> tuple[Any, ...]:
     return tuple(dict.fromkeys(value) if value and isinstance(value[0], str) else value)
 
 
-def _label_names(value: Any, encoding: str) -> dict[str, str]:
-    if not isinstance(value, Mapping):
+def files_read(options: LearnOptions, encoding: str = "utf-8") -> LearnOptions:
+    """Return the options with the contents of the files that they name."""
+    options = options.copy()
+    if isinstance(names := options.get("label_names"), str | PathLike):
         from ..text.files import read_label_names
 
-        return read_label_names(value, encoding=encoding)
+        options["label_names"] = read_label_names(names, encoding=encoding)
+    if options.get("vocabulary") is not None:
+        options["vocabulary"] = Vocabulary.of(options["vocabulary"], encoding=encoding)
+    return options
+
+
+def _label_names(value: Mapping[str, str]) -> dict[str, str]:
     if not all(isinstance(text, str) for pair in value.items() for text in pair):
         raise SettingsError("Labels and their names are text. Give {'0010': 'Cholera'}, not 10.")
     return {tidy(label): name for label, name in value.items()}
