@@ -21,6 +21,7 @@ from urllib.parse import urlsplit
 
 import common
 import orjson
+import peers
 from elasticsearch import helpers
 from more_like_this import FIELDS, like
 
@@ -29,28 +30,35 @@ import es_keyphrase
 Call = Callable[[str], Any]
 
 
-def build(
-    cluster: Any, ours: str, plain: str, rows: list[common.Row], size: int, tmp: Path
-) -> None:
+def load_plain(cluster: Any, plain: str, rows: list[common.Row], size: int) -> None:
     client = cluster.client.options(request_timeout=3_600)
-    path = common.write_jsonl(tmp / "train.jsonl", common.grow(rows, size))
-    common.run([*common.CLI, "index", ours, path])
     fields = {name: {"type": "text", "analyzer": "english"} for name in FIELDS}
     keywords = {name: {"type": "keyword"} for name in ("id", "labels")}
     client.indices.create(index=plain, mappings={"properties": fields | keywords})
-    helpers.bulk(client, ({"_index": plain, "_source": row} for row in common.read_jsonl(path)))
-    for index in (ours, plain):
-        # Else merges run during the timing, and the count of segments is a matter of luck.
-        client.indices.refresh(index=index)
-        client.indices.forcemerge(index=index, max_num_segments=5)
-        client.indices.refresh(index=index)
+    grown = common.grow(rows, size)
+    helpers.bulk(client, ({"_index": plain, "_id": row["id"], "_source": row} for row in grown))
+    settle(cluster, plain)
+
+
+def settle(cluster: Any, index: str) -> None:
+    """Else merges run during the timing, and the count of segments is a matter of luck."""
+    indices = cluster.client.options(request_timeout=3_600).indices
+    indices.refresh(index=index)
+    indices.forcemerge(index=index, max_num_segments=5)
+    indices.refresh(index=index)
+
+
+def enrich_in_place(plain: str, train: Path, size: int, tmp: Path) -> None:
+    common.run([*common.CLI, "train", train, "-o", tmp / "model"])
+    common.run([*common.CLI, "import", plain, tmp / "model", "--in-place", "--no-fill"])
+    timing = common.run([*common.CLI, "enrich", plain])
+    row = size, round(size / timing.seconds), timing.megabytes
+    common.table(["records", "records/s", "peak MB"], [row], "`enrich`")
 
 
 def micro_f1(path: Path, test: list[common.Row]) -> float:
-    given = [{item["label"] for item in row["labels"]} for row in common.read_jsonl(path)]
-    gold = [set(row["labels"]) for row in test]
-    right = sum(len(a & b) for a, b in zip(given, gold, strict=True))
-    return 200 * right / sum(map(len, given + gold))
+    rows = common.read_jsonl(path)
+    return peers.micro_f1(test, [[item["label"] for item in row["labels"]] for row in rows])
 
 
 def whole_commands(ours: str, plain: str, test: list[common.Row], tmp: Path, repeat: int) -> None:
@@ -196,6 +204,12 @@ def main() -> None:
     parser.add_argument("--repeat", type=int, default=3, help="runs of each whole command")
     parser.add_argument("--only", choices=["commands", "calls"])
     parser.add_argument("--keep", action="store_true", help="keep the indices for the next run")
+    parser.add_argument(
+        "--in-place",
+        action="store_true",
+        help="time `enrich` on the peers' own index, with a model of the training split, and "
+        "query that; it halves the setting up",
+    )
     args = parser.parse_args()
     # An installer does this for a wheel, and has done it for the peers' libraries.
     compileall.compile_dir(Path(es_keyphrase.__file__).parent, quiet=1)
@@ -203,20 +217,32 @@ def main() -> None:
     size, cluster = args.size or len(train), es_keyphrase.connect()
     ours = f"keyphrase-benchmark-{args.set}-{size}"
     plain, indices = f"{ours}-plain", cluster.client.indices
+    ours = plain if args.in_place else ours
     server = cluster.client.info()["version"]
     name = f"{server.get('distribution', 'elasticsearch')} {server['number']}"
     print(f"{size:,} records of {args.set}; {name}; {common.hardware()}\n")
     try:
         with tempfile.TemporaryDirectory() as folder:
+            tmp = Path(folder)
             if not indices.exists(index=plain):
-                build(cluster, ours, plain, train, size, Path(folder))
+                load_plain(cluster, plain, train, size)
+            if not indices.exists(index=f"{ours}.keyphrase-model"):
+                if args.in_place:
+                    split = common.split_path(args.data, args.set, "train")
+                    enrich_in_place(plain, split, size, tmp)
+                else:
+                    path = common.write_jsonl(tmp / "train.jsonl", common.grow(train, size))
+                    common.run([*common.CLI, "index", ours, path])
+                settle(cluster, ours)
             if args.only != "calls":
-                whole_commands(ours, plain, test, Path(folder), args.repeat)
+                whole_commands(ours, plain, test, tmp, args.repeat)
             if args.only != "commands":
                 single_calls(cluster, ours, plain, test, args.calls)
     finally:
         if not args.keep:
-            indices.delete(index=[ours, plain, f"{ours}.keyphrase-model"], ignore_unavailable=True)
+            indices.delete(
+                index=[*{ours, plain}, f"{ours}.keyphrase-model"], ignore_unavailable=True
+            )
 
 
 if __name__ == "__main__":

@@ -20,11 +20,19 @@ PARTS = {
         [""],
         ["--train 1000 --posts 2000 --growth 2000 --repeat 1 --no-fasttext"],
     ),
-    "keywords": ("keywords.py", ["--only speed"], ["--only speed --size 1000 --yake-size 100"]),
-    "writes": ("cluster_writes.py", ["--size 10000 100000 1000000"], ["--size 2000 --only stream"]),
+    "keywords": (
+        "keywords.py",
+        ["--only speed --yake-size 3000"],
+        ["--only speed --size 1000 --yake-size 100"],
+    ),
+    "writes": ("cluster_writes.py", ["--size 100000"], ["--size 2000 --only stream"]),
     "reads": (
         "cluster_reads.py",
-        ["", "--size 100000", "--size 1000000"],
+        [
+            "--size 100000",
+            "--size 100000 --in-place --only commands --repeat 1",
+            "--size 1000000 --in-place --calls 300 --repeat 1",
+        ],
         ["--size 1000 --calls 50 --repeat 1"],
     ),
 }
