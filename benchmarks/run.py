@@ -17,7 +17,7 @@ import es_keyphrase
 PARTS = {
     "offline": (
         "offline_speed.py",
-        [""],
+        ["--repeat 1"],
         ["--train 1000 --posts 2000 --growth 2000 --repeat 1 --no-fasttext"],
     ),
     "keywords": (
@@ -29,8 +29,7 @@ PARTS = {
     "reads": (
         "cluster_reads.py",
         [
-            "--size 100000",
-            "--size 100000 --in-place --only commands --repeat 1",
+            "--size 100000 --calls 600 --repeat 1",
             "--size 1000000 --in-place --calls 300 --repeat 1",
         ],
         ["--size 1000 --calls 50 --repeat 1"],

@@ -3,6 +3,7 @@
 import random
 import struct
 from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -31,6 +32,18 @@ def test_loaded_model_answers_alike_and_is_private(saved):
     assert use(Model.load(path)) == use(model)
     assert Model.load(path).settings == model.settings
     assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_model_of_each_released_format_opens_whole():
+    """The files were trained on six model-written sentences, and are never written again."""
+    model = Model.load(Path(__file__).parent / "models" / "format-1.model")
+    texts = [{"text": "A productive cough"}, {"text": "ΟΞΕΙΑ ΠΑΓΚΡΕΑΤΙΤΙΔΑ"}]
+    first, second = es_keyphrase.annotate(model, texts)
+    assert (first["labels"][0]["name"], second["labels"][0]["label"]) == ("Pneumonia", "577.0")
+    assert "product cough" in [phrase["key"] for phrase in first["phrases"]]
+    assert "οξ παγκρεατιτιδ" in [phrase["key"] for phrase in second["phrases"]]
+    assert first["keywords"][0]["text"] == "productive cough"
+    assert "productive cough" in [row["text"].lower() for row in model.authority.rows()]
 
 
 def test_same_records_give_the_same_answers(saved):

@@ -53,6 +53,8 @@ class _Question:
 
     def answer(self, cluster: Cluster, live: Live, records: list[Record]) -> list[Classification]:
         live.model.require_labels()
+        if self.method != "neighbours":
+            live.model.fetch_weights()
         reading = live.model.read(records)
         voters = 0 if self.method == "weights" else live.model.neighbours
         found: Sequence[Sequence[Found]] = [()] * len(records)

@@ -2,7 +2,9 @@
 
 import os
 import tempfile
+import threading
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, get_args
@@ -13,7 +15,7 @@ from .. import rows
 from ..classify.calibration import Calibration
 from ..classify.linear import Linear
 from ..classify.neighbours import NEIGHBOURS
-from ..errors import ModelError
+from ..errors import KeyphraseError, ModelError
 from ..keywords import KeywordModel
 from ..phrases.authority import Authority
 from ..phrases.listing import Completions, Listing
@@ -103,6 +105,16 @@ class Model:
     @property
     def can_label(self) -> bool:
         return bool(self.calibrations)
+
+    def fetch_weights(self) -> None:
+        """Start loading the label weights, so that a first answer waits less for the cluster."""
+
+        def load() -> None:
+            with suppress(KeyphraseError):  # whoever needs the weights meets the error again
+                _ = self.linear
+
+        if "linear" not in vars(self):
+            threading.Thread(target=load, daemon=True).start()
 
     def require_labels(self) -> None:
         if not self.can_label:
