@@ -21,9 +21,6 @@ SLOTS = ("a", "b")
 STEM_MARKER = "_"
 """Starts each stored stem, id and group, so that a query over all fields never matches one."""
 
-SENTENCE_GAP = 1_000
-"""Positions between two sentences of `stems`; an `intervals` query must allow fewer gaps."""
-
 SCALE = 4_096
 """A stored vector is a unit vector times this, in whole numbers, which are short as JSON."""
 
