@@ -22,7 +22,7 @@ import common
 import orjson
 from elasticsearch import Elasticsearch, helpers
 
-from es_keyphrase.engine.transport import portable
+from es_keyphrase.engine.official import portable
 
 PARTS = ("first", "stream", "slices")
 PEER = [sys.executable, __file__, "peer"]

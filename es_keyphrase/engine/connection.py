@@ -2,26 +2,34 @@
 
 import base64
 import copy
+import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 from urllib.parse import quote, unquote, urlencode, urlsplit
 from weakref import WeakKeyDictionary
 
-from elastic_transport import ConnectionTimeout, SerializationError, TlsError, TransportError
-from elasticsearch import Elasticsearch
-
+from .. import json_text
 from ..errors import ClusterError, SettingsError
-from .failures import Backoff, RequestError, partial, refusal
-from .transport import JSON, NDJSON, QuietNode, dumps, portable
+from . import verbatim
+from .direct import DirectTransport
+from .failures import Backoff, RequestError, no_reply, not_json, partial, refusal
+from .transport import JSON, NDJSON, Transport, dumps
+
+if TYPE_CHECKING:
+    from elasticsearch import Elasticsearch
 
 TIMEOUT = 60.0
 PATIENCE = 90.0
 _QUERY_PATIENCE = 1.5
 
+_log = logging.getLogger("es_keyphrase")
 
+
+@lru_cache(256)
 def path(*parts: str) -> str:
     """Join names into a URL path; no name can reach another endpoint."""
     if any(part in ("", ".", "..") for part in parts):
@@ -36,23 +44,22 @@ class _Shared:
 
 
 class Cluster:
-    """A connection, safe to share between threads. `client` is an official client for it."""
+    """A connection, safe to share between threads."""
 
     def __init__(
-        self, client: Elasticsearch, timeout: float | None = None, patience: float | None = None
+        self, transport: Transport, timeout: float | None = None, patience: float | None = None
     ) -> None:
-        self.client = portable(client)
         self.patience = _QUERY_PATIENCE
+        self._transport = transport
         self._job_patience = _default_patience() if patience is None else patience
-        own_timeout = client._request_timeout
-        self._timeout = timeout or (
-            own_timeout if isinstance(own_timeout, int | float) else TIMEOUT
-        )
-        self._headers = {
-            kind: {**self.client._headers, "accept": JSON, "content-type": kind}
-            for kind in (JSON, NDJSON)
-        }
+        self._timeout = timeout or TIMEOUT
+        self._loads: Callable[[bytes], Any] = json_text.loads
         self._shared = _Shared()
+
+    @property
+    def client(self) -> "Elasticsearch":
+        """An official client for this cluster."""
+        return self._transport.client
 
     @property
     def cache(self) -> dict[Any, Any]:
@@ -62,13 +69,13 @@ class Cluster:
     @property
     def address(self) -> str:
         """The nodes' URLs, with no credentials."""
-        return ", ".join(node.base_url for node in self.client.transport.node_pool.all())
+        return self._transport.address
 
     def __repr__(self) -> str:
         return f"Cluster({self.address})"
 
     def close(self) -> None:
-        self.client.close()
+        self._transport.close()
 
     def patient(self) -> "Cluster":
         """Return a view for long jobs, which waits out an overload or a node's restart."""
@@ -79,7 +86,7 @@ class Cluster:
     def keeping_digits(self) -> "Cluster":
         """Return a view whose replies `verbatim.dumps` writes back with every number unchanged."""
         view = copy.copy(self)
-        view.client = portable(self.client, keep_digits=True)
+        view._loads = verbatim.loads
         return view
 
     def call(
@@ -170,46 +177,34 @@ class Cluster:
         return []
 
     def _send(self, method: str, target: str, body: Any, params: Mapping[str, Any] | None) -> Any:
-        query = ""
-        if params:
-            query = "?" + urlencode(
-                {key: str(v).lower() if isinstance(v, bool) else v for key, v in params.items()}
-            )
+        kind = NDJSON if isinstance(body, bytes) else JSON
+        if body is not None and kind is JSON:
+            try:
+                body = dumps(body)
+            except (TypeError, ValueError):
+                raise not_json(self.address) from None
+        whole = target + _query(*params.items()) if params else target
         try:
-            meta, reply = self.client.transport.perform_request(
-                method,
-                target + query,
-                headers=self._headers[NDJSON if isinstance(body, bytes) else JSON],
-                body=body,
-                request_timeout=self._timeout,
-                max_retries=0,
-                retry_on_status=(),
-            )
-        except TransportError as error:
-            # The client's own error may quote a body, so it is not chained.
-            raise self._no_reply(error) from None
+            status, text = self._transport.exchange(method, whole, body, kind, self._timeout)
+        except OSError as error:
+            raise no_reply(error, self.address, self._timeout) from None
+        _log.debug("%s %s: %d", method, target, status)
         self._shared.reached = True
-        if meta.status >= 300:
+        try:
+            reply = self._loads(text)
+        except ValueError:
+            reply = None
+        if status >= 300:
             cause = reply.get("error") if isinstance(reply, dict) else None
-            raise refusal(meta.status, cause, f"{method} {target}")
+            raise refusal(status, cause, f"{method} {target}")
         if not isinstance(reply, dict | list):
-            raise self._no_reply(SerializationError(""))
+            raise not_json(self.address)
         return reply
 
-    def _no_reply(self, error: TransportError) -> RequestError:
-        if isinstance(error, TlsError):
-            cause = "No trusted TLS connection could be made to"
-            remedy = "Check the host name and the scheme, or give its certificate as --ca-cert."
-        elif isinstance(error, ConnectionTimeout):
-            cause = f"No answer came in {self._timeout:g} s from"
-            remedy = "Check its address and its health, then run the command again."
-        elif isinstance(error, SerializationError):
-            cause = "Something other than JSON was exchanged with"
-            remedy = "Check that --url is the cluster's HTTP port, and that a filter is plain JSON."
-        else:
-            cause = "Cannot reach"
-            remedy = "Check --url or ES_KEYPHRASE_URL, and that the cluster is running."
-        return RequestError(f"{cause} the cluster at {self.address}. {remedy}")
+
+@lru_cache(256)
+def _query(*params: tuple[str, Any]) -> str:
+    return "?" + urlencode([(k, str(v).lower() if isinstance(v, bool) else v) for k, v in params])
 
 
 def connect(
@@ -220,7 +215,7 @@ def connect(
     password: str | None = None,
     ca_cert: str | os.PathLike[str] | None = None,
     cloud_id: str | None = None,
-    client: Elasticsearch | None = None,
+    client: "Elasticsearch | None" = None,
     timeout: float | None = None,
     patience: float | None = None,
 ) -> Cluster:
@@ -232,52 +227,70 @@ def connect(
     if client is not None:
         if any((url, api_key, user, password, ca_cert, cloud_id)):
             raise SettingsError("A client has its own address and credentials. Give it alone.")
-        return Cluster(client, timeout, patience)
+        return _over(client, timeout, patience)
     if url and cloud_id:
         raise SettingsError("Both a URL and a cloud id are set. Keep only one of them.")
-    options: dict[str, Any] = {"cloud_id": cloud_id}
     if not cloud_id:
-        options["hosts"], url_user, url_password = _split_url(url or _default_url())
+        url, url_user, url_password = _split_url(url or _default_url())
         user, password = user or url_user, password or url_password
-    if api_key and user:
-        raise SettingsError("Both an API key and a user are set. Keep only one of them.")
-    if bool(user) != bool(password):
-        raise SettingsError("A user and a password go together. Set both --user and --password.")
-    if api_key:
-        options["api_key"] = api_key.strip()
-        if not (options["api_key"].isascii() and options["api_key"].isprintable()):
-            raise SettingsError("The API key holds stray characters. Give its encoded form.")
-    if user:
-        # Given the pair, the client would accept ASCII alone.
-        pair = f"{user}:{password}".encode(errors="surrogateescape")
-        options["basic_auth"] = base64.b64encode(pair).decode()
-    if ca_cert:
-        if not Path(ca_cert).exists():
-            raise SettingsError(f"There is no certificate file {ca_cert}. Check --ca-cert.")
-        options["ca_certs"] = os.fspath(ca_cert)
+    authorization = _authorization(api_key, user, password)
+    if ca_cert and not Path(ca_cert).exists():
+        raise SettingsError(f"There is no certificate file {ca_cert}. Check --ca-cert.")
+    trusted = os.fspath(ca_cert) if ca_cert else None
     try:
-        return Cluster(Elasticsearch(node_class=QuietNode, **options), timeout, patience)
-    except ValueError:
+        if url:
+            return Cluster(DirectTransport(url, authorization, trusted), timeout, patience)
+        from .official import new_client
+
+        return _over(new_client(authorization, trusted, cloud_id=cloud_id), timeout, patience)
+    except (ValueError, OSError):
         raise SettingsError(
             "The connection settings cannot be used. Check the URL or the cloud id; "
             "--ca-cert needs an https URL and a file of PEM certificates."
         ) from None
 
 
-_OWN_CLIENTS: WeakKeyDictionary[Elasticsearch, Cluster] = WeakKeyDictionary()
-Connection = Cluster | Elasticsearch
+def _authorization(api_key: str | None, user: str | None, password: str | None) -> str | None:
+    if api_key and user:
+        raise SettingsError("Both an API key and a user are set. Keep only one of them.")
+    if bool(user) != bool(password):
+        raise SettingsError("A user and a password go together. Set both --user and --password.")
+    if api_key:
+        api_key = api_key.strip()
+        if not (api_key.isascii() and api_key.isprintable()):
+            raise SettingsError("The API key holds stray characters. Give its encoded form.")
+        return f"ApiKey {api_key}"
+    if user:
+        pair = f"{user}:{password}".encode(errors="surrogateescape")
+        return f"Basic {base64.b64encode(pair).decode()}"
+    return None
+
+
+def _over(
+    client: "Elasticsearch", timeout: float | None = None, patience: float | None = None
+) -> Cluster:
+    from .official import OfficialTransport
+
+    transport = OfficialTransport(client)
+    return Cluster(transport, timeout or transport.timeout, patience)
+
+
+_OWN_CLIENTS: "WeakKeyDictionary[Elasticsearch, Cluster]" = WeakKeyDictionary()
+Connection: TypeAlias = "Cluster | Elasticsearch"
 
 
 def as_cluster(cluster: Connection) -> Cluster:
     """Accept what every job accepts. One client always gives the same Cluster, and its caches."""
     if isinstance(cluster, Cluster):
         return cluster
+    from elasticsearch import Elasticsearch
+
     if not isinstance(cluster, Elasticsearch):
         raise SettingsError(
             "The first argument must be `es_keyphrase.connect(...)` or an Elasticsearch client."
         )
     if cluster not in _OWN_CLIENTS:
-        _OWN_CLIENTS[cluster] = Cluster(cluster)
+        _OWN_CLIENTS[cluster] = _over(cluster)
     return _OWN_CLIENTS[cluster]
 
 

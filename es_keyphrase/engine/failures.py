@@ -111,6 +111,29 @@ def refusal(status: int, error: Any, what: str) -> RequestError:
     return RequestError(message, status, error)
 
 
+def no_reply(error: OSError, address: str, timeout: float) -> RequestError:
+    """Turn a transport's failure into an error with a remedy."""
+    from ssl import SSLEOFError, SSLError
+
+    if isinstance(error, SSLError) and not isinstance(error, SSLEOFError):
+        cause = "No trusted TLS connection could be made to"
+        remedy = "Check the host name and the scheme, or give its certificate as --ca-cert."
+    elif isinstance(error, TimeoutError):
+        cause = f"No answer came in {timeout:g} s from"
+        remedy = "Check its address and its health, then run the command again."
+    else:
+        cause = "Cannot reach"
+        remedy = "Check --url or ES_KEYPHRASE_URL, and that the cluster is running."
+    return RequestError(f"{cause} the cluster at {address}. {remedy}")
+
+
+def not_json(address: str) -> RequestError:
+    return RequestError(
+        f"Something other than JSON was exchanged with the cluster at {address}. Check that "
+        "--url is the cluster's HTTP port, and that a filter is plain JSON."
+    )
+
+
 def partial(reply: Mapping[str, Any]) -> RequestError | None:
     """Return an error if a reply leaves out shards, so that it is never taken as complete."""
     shards = reply.get("_shards", {})
