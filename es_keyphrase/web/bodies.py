@@ -56,6 +56,15 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
+class InUrl(Body):
+    model_config = ConfigDict(extra="ignore")
+
+
+class Listed(InUrl):
+    label: str | None = None
+    size: int = Field(100, ge=1, le=10_000)
+
+
 class Search(Body):
     phrase: str | Texts = Field([], description="A phrase, or several that must all occur.")
     any_of: Texts = []

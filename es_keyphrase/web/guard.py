@@ -3,15 +3,15 @@
 import hmac
 from collections.abc import Collection
 from contextlib import suppress
+from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
-from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from .. import limits
+from .api import own_path, refuse
 
 _HEADERS = [
     (
@@ -42,6 +42,7 @@ class Guard:
         self._app = app
         self._token = token.encode() if token else None
         self._hosts = {host.lower().strip("[]") for host in hosts}
+        self._knows = lru_cache(16)(self._is_known)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -61,33 +62,35 @@ class Guard:
                 message["headers"] = [*message["headers"], *_HEADERS]
             await send(message)
 
-        await (self._refusal(scope) or self._app)(scope, bounded, stamped)
+        if refusal := self._refusal(scope):
+            return await refuse(stamped, refusal)
+        await self._app(scope, bounded, stamped)
 
-    def _refusal(self, scope: Scope) -> JSONResponse | None:
-        headers = Headers(scope=scope)
-        if not self._knows(headers.get("host", "")):
+    def _refusal(self, scope: Scope) -> HTTPException | None:
+        headers = dict(reversed(scope["headers"]))
+        if not self._knows(headers.get(b"host", b"")):
             detail = "This server does not answer to that host name. Start it with --allow-host."
-            return JSONResponse({"detail": detail}, 400)
-        if not self._admits(scope["path"], headers.get("authorization", "")):
+            return HTTPException(400, detail)
+        if self._token and not _admits(self._token, own_path(scope), headers):
             detail = "The token is missing or wrong. Send it as `Authorization: Bearer TOKEN`."
-            return JSONResponse({"detail": detail}, 401, {"www-authenticate": "Bearer"})
-        length = headers.get("content-length", "")
-        if length.isdecimal() and int(length) > limits.REQUEST_BYTES:
-            return JSONResponse({"detail": _TOO_LARGE}, 413)
+            return HTTPException(401, detail, {"www-authenticate": "Bearer"})
+        length = headers.get(b"content-length", b"")
+        if length.isdigit() and int(length) > limits.REQUEST_BYTES:
+            return HTTPException(413, _TOO_LARGE)
         return None
 
-    def _knows(self, header: str) -> bool:
+    def _is_known(self, header: bytes) -> bool:
         with suppress(ValueError):
-            host = urlsplit(f"//{header}").hostname or ""
+            host = urlsplit(f"//{header.decode()}").hostname or ""
             if host in self._hosts or is_loopback(host):
                 return True
             return bool(self._token and ip_address(host) is not None)
         return False
 
-    def _admits(self, path: str, authorization: str) -> bool:
-        # The page and the API's description hold no data, and the page has to ask for the token.
-        if not self._token or path in ("/", "/openapi.json") or path.startswith("/page/"):
-            return True
-        scheme, _, given = authorization.partition(" ")
-        matches = hmac.compare_digest(given.strip().encode("latin-1"), self._token)
-        return matches and scheme.lower() == "bearer"
+
+def _admits(token: bytes, path: str, headers: dict[bytes, bytes]) -> bool:
+    # The page and the API's description hold no data, and the page has to ask for the token.
+    if path in ("/", "/openapi.json") or path.startswith("/page/"):
+        return True
+    scheme, _, given = headers.get(b"authorization", b"").partition(b" ")
+    return hmac.compare_digest(given.strip(), token) and scheme.lower() == b"bearer"
