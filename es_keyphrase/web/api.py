@@ -3,11 +3,9 @@
 This is a bare ASGI application: a framework's layers took half as long as the search behind them.
 """
 
-import asyncio
 import logging
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -21,6 +19,7 @@ from ..engine.connection import Connection
 from ..errors import ClusterError, KeyphraseError, LimitError, ModelError
 from ..json_text import dumps, loads
 from .routes import LISTING, OF_AN_INDEX, PREFIX, Route
+from .workers import Workers
 
 _LISTING_SECONDS = 1.0
 _THREADS = 40
@@ -52,7 +51,7 @@ class Api:
 
     def __init__(self, served: Served) -> None:
         self._served = served
-        self._threads = ThreadPoolExecutor(_THREADS)
+        self._workers = Workers(_THREADS)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
@@ -65,8 +64,7 @@ class Api:
                     return
                 body += message.get("body", b"")
                 more = message.get("more_body", False)
-            loop = asyncio.get_running_loop()
-            text = await loop.run_in_executor(self._threads, self._run, route, index, scope, body)
+            text = await self._workers.run(self._run, route, index, scope, body)
         except HTTPException as error:
             return await refuse(send, error)
         await _reply(send, 200, text, [])

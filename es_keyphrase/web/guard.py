@@ -13,14 +13,14 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from .. import limits
 from .api import own_path, refuse
 
-_HEADERS = [
+_FOR_DATA = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"no-store")]
+_FOR_PAGES = [
+    *_FOR_DATA,
     (
         b"content-security-policy",
         b"default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     ),
-    (b"x-content-type-options", b"nosniff"),
     (b"referrer-policy", b"no-referrer"),
-    (b"cache-control", b"no-store"),
 ]
 _TOO_LARGE = f"The request is past the limit of {limits.REQUEST_BYTES:,} bytes. Send less at once."
 
@@ -59,7 +59,9 @@ class Guard:
 
         async def stamped(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *_HEADERS]
+                # A browser never shows a POST's good answer as a page: no form can send JSON.
+                is_data = message["status"] == 200 and scope["method"] == "POST"
+                message["headers"] = [*message["headers"], *(_FOR_DATA if is_data else _FOR_PAGES)]
             await send(message)
 
         if refusal := self._refusal(scope):

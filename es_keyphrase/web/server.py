@@ -57,6 +57,7 @@ def serve(
             log_level="warning",
             access_log=False,
             server_header=False,
+            date_header=False,
             proxy_headers=False,
             ws="none",
         )
