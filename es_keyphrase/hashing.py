@@ -115,11 +115,11 @@ class Table:
 
     def find(self, wanted: Ints) -> Ints:
         """Return the id of each wanted key, or -1."""
-        return _find_all(wanted, self.keys, self.buckets, self.shift)
+        return find_all(wanted, self.keys, self.buckets, self.shift)
 
 
 @kernel
-def _find_all(wanted: Ints, keys: Ints, buckets: Ints, shift: int) -> Ints:
+def find_all(wanted: Ints, keys: Ints, buckets: Ints, shift: int) -> Ints:
     """Two passes with few branches, so that cache misses overlap."""
     ids = np.full(len(wanted), -1, np.int32)
     last = len(keys) - 1

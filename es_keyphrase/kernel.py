@@ -4,6 +4,8 @@ Loading Numba costs more than interpreting a short text, so a kernel is interpre
 input is large or the process has spent about as long interpreting as the loading would take.
 Compiling costs ten times more again, so a kernel that is not yet in Numba's cache waits longer.
 
+Kernels may call each other, which saves a short text the cost of many calls from Python.
+
 A kernel must give the same result both ways. Take `int(array[i])` before arithmetic that could
 overflow a narrow type; products of `np.int64` values wrap around alike in both.
 """
@@ -26,7 +28,7 @@ _PATIENCE = 0.25  # seconds of interpreting
 _UNCACHED = 12  # times as much of either
 
 _lock = threading.Lock()
-_unregistered: list[Callable[..., Any]] = []
+_unregistered: list[tuple[Callable[..., Any], Callable[..., Any]]] = []  # a name, and its code
 _interpreted = 0.0
 
 
@@ -44,7 +46,7 @@ def hurry() -> None:
 
 def inline(function: F) -> F:
     """Mark a plain function that kernels call."""
-    _unregistered.append(function)
+    _unregistered.append((function, function))
     return function
 
 
@@ -66,23 +68,26 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
         if compiled is not None and need >= worthwhile:
             worthwhile = 1
             return compiled(*args, **kwargs)
-        started = time.thread_time()
+        before, started = _interpreted, time.thread_time()
         with np.errstate(over="ignore"):
             result = function(*args, **kwargs)
-        _interpreted += time.thread_time() - started
+        _interpreted = max(_interpreted, before + time.thread_time() - started)
         return result
 
+    _unregistered.append((run, function))
     return run
 
 
 def _dispatcher(function: Callable[P, R]) -> tuple[Callable[P, R], bool]:
     """Return what compiles the function when first called, and whether that has been cached."""
     import numba
-    from numba.extending import register_jitable
+    from numba.extending import overload
 
     hurry()
     while _unregistered:
-        register_jitable(forceinline=True, error_model="numpy")(_unregistered.pop())
+        name, code = _unregistered.pop()
+        options = {"forceinline": name is code, "error_model": "numpy"}
+        overload(name, options, strict=False)(_always(code))
     jit = functools.partial(numba.njit, function, nogil=True, error_model="numpy")
     try:
         dispatcher = jit(cache=True)
@@ -91,3 +96,7 @@ def _dispatcher(function: Callable[P, R]) -> tuple[Callable[P, R], bool]:
     module = function.__module__.rpartition(".")[2]
     indices = Path(dispatcher.stats.cache_path).glob(f"{module}.{function.__name__}-*.nbi")
     return dispatcher, any(indices)
+
+
+def _always(code: F) -> Callable[..., F]:
+    return lambda *args, **kwargs: code

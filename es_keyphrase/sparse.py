@@ -1,6 +1,7 @@
 """Array types, and sparse rows that need no SciPy import."""
 
 from collections.abc import Mapping
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -78,8 +79,10 @@ def rank(values: Floats, low: int, high: int, best: Ints, start: int, limit: int
 
 def pointers(lengths: Any) -> Ints:
     """Turn run lengths, (n,), into run boundaries, (n + 1,)."""
+    if isinstance(lengths, list):  # mostly short, and then NumPy's conversion is the larger cost
+        return np.fromiter(accumulate(lengths, initial=0), np.int64, len(lengths) + 1)
     ptr = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=ptr[1:])
+    lengths.cumsum(out=ptr[1:])
     return ptr
 
 

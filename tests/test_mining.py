@@ -172,7 +172,7 @@ def test_curation_shapes_the_list():
     vectors = reading.vectors()
     assert vectors.row(0)[0].tolist() == vectors.row(1)[0].tolist()
     assert {"text": "AAA", "key": "aortic aneurysm", "field": "text", "spans": [[4, 7]]} in (
-        reading.evidence(0, vectors.row(0)[0])
+        reading.evidence(vectors.ptr, vectors.ids)[0]
     )
 
 

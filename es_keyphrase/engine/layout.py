@@ -1,17 +1,20 @@
 """The names and encodings of our fields. docs/fields.md describes them."""
 
+import math
 import re
 import zlib
 from dataclasses import dataclass
 from hashlib import sha256
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import orjson
 
 from ..errors import SettingsError
+from ..kernel import inline, kernel
 from ..resources import mapping_text
-from ..sparse import Floats, Ints, Sparse, owners, pointers
+from ..sparse import Floats, Ints, Sparse
 from ..text.records import Record
 
 DEFAULT_NAME = "keyphrase"
@@ -25,8 +28,9 @@ SCALE = 4_096
 """A stored vector is a unit vector times this, in whole numbers, which are short as JSON."""
 
 _DIGITS = np.frombuffer(b"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ", np.uint8)
-_ID_PLACES = len(_DIGITS) ** np.arange(3, -1, -1, dtype=np.int32)
-_VALUE_PLACES = 10 ** np.arange(3, -1, -1, dtype=np.int32)
+_BASE = len(_DIGITS)
+_NAME_BYTES = 6
+_FEATURE_BYTES = len('"":9984,') + _NAME_BYTES
 
 
 @dataclass(frozen=True)
@@ -110,25 +114,37 @@ def other_slot(slot: str) -> str:
     return SLOTS[slot == SLOTS[0]]
 
 
-def _name_bytes(version: str, ids: Ints) -> Ints:
-    """Spell feature names, (n, 6): a digit and a letter for the model, then the id in base 62.
+def _tag(version: str) -> int:
+    return zlib.crc32(version.encode())
 
-    A zero byte stands for an unused first place of the id.
+
+@inline
+def _write_name(text: Ints, at: int, tag: int, id: int) -> int:
+    """Spell a feature's name: a digit and a letter for the model, then the id in base 62.
+
+    The id takes three places, or four if it needs them. Return where the name ends.
     """
-    tag = zlib.crc32(version.encode())
-    names = np.empty((len(ids), 6), np.uint8)
-    names[:, :2] = _DIGITS[[tag % 10, 10 + tag // 10 % 52]]
-    names[:, 2:] = _DIGITS[ids[:, None] // _ID_PLACES % len(_DIGITS)]
-    names[ids < _ID_PLACES[0], 2] = 0
-    return names
+    text[at], text[at + 1] = _DIGITS[tag % 10], _DIGITS[10 + tag // 10 % 52]
+    end = at + _NAME_BYTES - int(id < _BASE**3)
+    for place in range(end - 1, at + 1, -1):
+        text[place] = _DIGITS[id % _BASE]
+        id //= _BASE
+    return end
+
+
+@kernel
+def _names(ids: Ints, tag: int) -> Ints:
+    text = np.empty(len(ids) * (_NAME_BYTES + 1), np.uint8)
+    at = 0
+    for id in ids:
+        at = _write_name(text, at, tag, int(id)) + 1
+        text[at - 1] = 32
+    return text[:at]
 
 
 def feature_names(version: str, ids: Ints) -> list[str]:
     """Name phrases' features. Names hold no dot, and differ from one model to the next."""
-    spelled = np.full((len(ids), 7), ord(" "), np.uint8)
-    spelled[:, :6] = _name_bytes(version, ids)
-    text: bytes = spelled[spelled != 0].tobytes()
-    return text.decode().split()
+    return _names(ids, _tag(version)).tobytes().decode().split()
 
 
 def stored_values(values: Floats) -> Ints:
@@ -140,19 +156,34 @@ def stored_values(values: Floats) -> Ints:
 
 def encode_vectors(version: str, vectors: Sparse) -> tuple[list[bytes], list[float]]:
     """Return each row's features as the inside of a JSON object, and each row's norm."""
-    values = stored_values(vectors.values)
-    kept = values > 0
-    values, rows = values[kept], owners(vectors.ptr)[kept]
-    text = np.empty((len(values), 14), np.uint8)
-    text[:] = np.frombuffer(b'"TTiiii":vvvv,', np.uint8)
-    text[:, 1:7] = _name_bytes(version, vectors.ids[kept])
-    digits = values[:, None] // _VALUE_PLACES
-    text[:, 9:13] = np.where(digits > 0, digits % 10 + ord("0"), 0)
-    used = text != 0
-    joined = text[used].tobytes()
-    ends = pointers(np.bincount(rows, used.sum(axis=1), vectors.n_rows).astype(np.int64)).tolist()
-    norms = np.sqrt(np.bincount(rows, np.square(values, dtype=np.float64), vectors.n_rows))
+    text, ptr, norms = _features(
+        vectors.ids, stored_values(vectors.values), vectors.ptr, _tag(version)
+    )
     # A whole norm would match a number typed into a query over all fields.
     norms[(norms > 0) & (np.abs(norms - np.rint(norms)) < 0.0005)] += 0.001
-    rows_text = [joined[ends[i] : ends[i + 1]][:-1] for i in range(vectors.n_rows)]
-    return rows_text, norms.round(4).tolist()
+    joined = text.tobytes()
+    return [joined[a:b][:-1] for a, b in pairwise(ptr.tolist())], norms.round(4).tolist()
+
+
+@kernel
+def _features(ids: Ints, values: Ints, ptr: Ints, tag: int) -> tuple[Ints, Ints, Floats]:
+    """Write `"name":value,` for each value above 0. Return the rows' boundaries and norms too."""
+    text = np.empty(len(ids) * _FEATURE_BYTES, np.uint8)
+    ends, norms = np.zeros(len(ptr), np.int64), np.empty(len(ptr) - 1, np.float64)
+    at = 0
+    for row in range(len(norms)):
+        squares = 0
+        for i in range(ptr[row], ptr[row + 1]):
+            value = int(values[i])
+            if value:
+                text[at] = 34
+                at = _write_name(text, at + 1, tag, int(ids[i])) + 2
+                text[at - 2], text[at - 1] = 34, 58
+                for place in (1_000, 100, 10, 1):
+                    text[at] = 48 + value // place % 10
+                    at += int(value >= place)
+                text[at] = 44
+                at += 1
+                squares += value * value
+        ends[row + 1], norms[row] = at, math.sqrt(squares)
+    return text[:at], ends, norms

@@ -117,10 +117,11 @@ def phrase_match(
 def feature_clauses(live: Live, ids: Ints, weights: Floats) -> list[Query]:
     """One clause a phrase; their scores add up to the dot product with the stored vector."""
     field = live.layout.vector(live.slot) + "."
-    boosts = weights.astype(float).round(8).tolist()
     return [
         {"rank_feature": {"field": field + name, "linear": {}, "boost": boost}}
-        for name, boost in zip(feature_names(live.model.version, ids), boosts, strict=True)
+        for name, boost in zip(
+            feature_names(live.model.version, ids), weights.tolist(), strict=True
+        )
     ]
 
 

@@ -1,6 +1,7 @@
 """Finding the records that are nearest to a text, or to a stored record."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from ..engine.queries import Query
 from ..engine.store import Live, open_index
 from ..errors import InputError, LimitError
 from ..rows import Progress, silent
-from ..sparse import Sparse
+from ..sparse import Sparse, best_places, owners, pointers
 from ..text.records import Record
 from .asking import Texts, check_range, each_batch, listed, one_record, own_ids
 from .results import Hit, SimilarRow
@@ -156,15 +157,14 @@ def _explained(live: Live, vectors: Sparse, found: list[list[Found]]) -> list[li
     records = [hit.record(live.model.settings.fields) for hits in found for hit in hits]
     reading = live.model.read(records)
     held = reading.vectors()
-    rows: list[list[Hit]] = []
-    place = 0
-    for query, hits in enumerate(found):
-        ids, weights = vectors.row(query)
-        rows.append([])
-        for hit in hits:
-            held_ids, held_weights = held.row(place)
-            shared, here, there = np.intersect1d(ids, held_ids, True, True)
-            order = np.argsort(-weights[here] * held_weights[there], kind="stable")
-            rows[-1].append(hit_row(hit, records[place], reading.evidence(place, shared[order])))
-            place += 1
-    return rows
+    ptr = pointers(list(map(len, found)))
+    # A key names a query and a phrase at once.
+    asked = owners(vectors.ptr).astype(np.int64) << 32 | vectors.ids
+    offered = owners(ptr).astype(np.int64).repeat(np.diff(held.ptr)) << 32 | held.ids
+    order = asked.argsort()
+    at = order.take(asked.searchsorted(offered, sorter=order), mode="clip")
+    parts = held.values * vectors.values.take(at) * (asked.take(at) == offered)
+    shared_ptr, places = best_places(parts, held.ptr, np.diff(pointers(parts > 0)[held.ptr]))
+    phrases = reading.evidence(shared_ptr, held.ids.take(places))
+    rows = list(map(hit_row, chain.from_iterable(found), records, phrases))
+    return [rows[a:b] for a, b in pairwise(ptr.tolist())]

@@ -57,10 +57,9 @@ class Reading:
         """Return each record's most telling phrases, of those that may be shown."""
         return self.model.authority.facets(self._found.counts)
 
-    def evidence(self, i: int, phrase_ids: Sequence[int] | Ints) -> list[PhraseRow]:
-        """Return where some phrases stand in record i, in the order given."""
-        ptr, ids = np.array([0, len(phrase_ids)]), np.array(phrase_ids, np.int32)
-        return phrase_rows(self.corpus, self.model.streamer, self._found, i, ptr, ids)[0]
+    def evidence(self, ptr: Ints, ids: Ints) -> list[list[PhraseRow]]:
+        """Return where some phrases stand in each record: those of its run of `ids`, in order."""
+        return phrase_rows(self.corpus, self.model.streamer, self._found, ptr, ids)
 
     def keywords(
         self, top: int = 10, vocabulary: Vocabulary | None = None, spans: bool = True
@@ -146,8 +145,7 @@ class Reading:
             values = np.where(supported.repeat(np.diff(phrases.ptr)), support, values)
         positive = np.diff(pointers(values > 0)[phrases.ptr])
         ptr, places = best_places(values, phrases.ptr, np.minimum(counts, positive))
-        ids = phrases.ids[places]
-        return phrase_rows(self.corpus, self.model.streamer, self._found, 0, ptr, ids)
+        return self.evidence(ptr, phrases.ids[places])
 
 
 def check_choices(method: str, min_confidence: float, top: int = 5) -> None:

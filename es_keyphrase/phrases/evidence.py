@@ -13,15 +13,14 @@ from .stream import Streamer
 
 
 def phrase_rows(
-    corpus: Corpus, streamer: Streamer, found: Found, first_doc: int, ptr: Ints, ids: Ints
+    corpus: Corpus, streamer: Streamer, found: Found, ptr: Ints, ids: Ints
 ) -> list[list[PhraseRow]]:
     """Return a row for each wanted phrase and each field that holds it, record by record.
 
-    Run i of `ptr` and `ids` lists the phrases wanted of record `first_doc + i`.
+    Run i of `ptr` and `ids` lists the phrases wanted of record i.
     """
     stream, matches = found.stream, found.matches
-    doc_ptr = matches.doc_ptr[first_doc : first_doc + len(ptr)]
-    chosen, wanted = _occurrences(ids, ptr, matches.ids, matches.start, doc_ptr)
+    chosen, wanted = _occurrences(ids, ptr, matches.ids, matches.start, matches.doc_ptr)
     start, mask = matches.start[chosen], matches.mask[chosen]
     first, last = stream.first[start], stream.last[start + np.frexp(mask)[1] - 1]
     segment = corpus.segment_ptr.searchsorted(first, side="right") - 1
@@ -63,7 +62,7 @@ def _occurrences(
     wanted: Ints, ptr: Ints, ids: Ints, start: Ints, doc_ptr: Ints
 ) -> tuple[Ints, Ints]:
     """Return the tightest match from each starting term, and its phrase's place in `wanted`."""
-    chosen = np.empty(doc_ptr[-1] - doc_ptr[0], np.int64)
+    chosen = np.empty(len(ids), np.int64)
     places = np.empty(len(chosen), np.int64)
     count = 0
     for doc in range(len(ptr) - 1):

@@ -1,13 +1,13 @@
 """Finding known phrases in text, and counting them record by record."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..hashing import Table
+from ..hashing import Table, find_all
 from ..kernel import kernel
-from ..sparse import Bools, Floats, Ints, Sparse
-from .occurrences import Occurrences
+from ..sparse import Floats, Ints, Sparse
+from .occurrences import count_extensions, extend, single
 from .settings import LONGEST, MiningSettings
 from .stream import Stream
 
@@ -23,56 +23,59 @@ class Matches(NamedTuple):
 
 def match(stream: Stream, table: Table, grows: Ints, settings: MiningSettings) -> Matches:
     """Find the table's phrases. `grows` marks those that head a longer phrase of the table."""
-    levels = []
-    found = Occurrences.of_terms(stream)
-    for i in range(LONGEST):
-        ids = table.find(found.keys)
-        alive, count = _sift(ids, found.mask, grows, 1 << settings.windows[i])
-        levels.append((ids, found.start, found.mask, count))
-        if i + 1 < LONGEST:
-            found = found.extended(stream, alive, settings.reach[i + 1])
-    all_ids, starts, masks, counts = zip(*levels, strict=True)
-    return Matches(*_by_record(stream.term, all_ids, starts, masks, stream.doc_ptr, sum(counts)))
+    lookup = table.keys, table.buckets, table.shift, grows
+    widths = np.array([settings.windows, settings.reach], np.int64)
+    return Matches(*_match(stream.term, stream.room, stream.doc_ptr, *lookup, widths))
 
 
 @kernel
-def _sift(ids: Ints, mask: Ints, grows: Ints, too_wide: int) -> tuple[Bools, int]:
-    """Strike out the ids that overstretch their window; tell which may still grow."""
-    alive = np.zeros(len(ids), np.bool_)
-    count = 0
-    for i in range(len(ids) if len(grows) else 0):
-        alive[i] = (ids[i] >= 0) & (grows[max(ids[i], 0)] != 0)
-        if mask[i] >= too_wide:
-            ids[i] = -1
-        count += int(ids[i] >= 0)
-    return alive, count
-
-
-@kernel
-def _by_record(
+def _match(
     term: Ints,
-    level_ids: tuple[Ints, ...],
-    level_starts: tuple[Ints, ...],
-    level_masks: tuple[Ints, ...],
+    room: Ints,
     doc_ptr: Ints,
-    total: int,
+    known: Ints,
+    buckets: Ints,
+    shift: int,
+    grows: Ints,
+    widths: Ints,
 ) -> tuple[Ints, Ints, Ints, Ints]:
-    ids, start = np.empty(total + 1, np.int32), np.empty(total + 1, np.int32)
-    mask = np.empty(total + 1, np.uint16)
+    """Take one record at a time, whose candidates then stay in the processor's cache."""
+    ids, start = np.empty(4 * len(term), np.int32), np.empty(4 * len(term), np.int32)
+    mask = np.empty(4 * len(term), np.uint16)
     ptr = np.zeros(len(doc_ptr), np.int64)
-    cursors = np.zeros(LONGEST, np.int64)
+    every = np.empty(0, np.bool_)
     count = 0
-    for doc in range(len(doc_ptr) - 1):
+    for doc in range(len(doc_ptr) - 1 if len(known) else 0):
+        origin, end = int(doc_ptr[doc]), int(doc_ptr[doc + 1])
+        terms, rooms = term[origin:end], room[origin:end]
+        keys, starts, masks = single(terms)
         for level in range(LONGEST):
-            own_ids, starts, masks = level_ids[level], level_starts[level], level_masks[level]
-            i = cursors[level]
-            while i < len(starts) and starts[i] < doc_ptr[doc + 1]:
-                ids[count], start[count], mask[count] = own_ids[i], starts[i], masks[i]
-                count += int(own_ids[i] >= 0)
-                i += 1
-            cursors[level] = i
+            found = find_all(keys, known, buckets, shift)
+            if count + len(found) > len(ids):
+                size = 2 * count + len(found)
+                ids, start, mask = _longer(ids, size), _longer(start, size), _longer(mask, size)
+            alive = np.empty(len(found), np.bool_)
+            too_wide = 1 << int(widths[0, level])
+            for i in range(len(found)):
+                alive[i] = (found[i] >= 0) & (grows[max(found[i], 0)] != 0)
+                ids[count], start[count], mask[count] = found[i], origin + starts[i], masks[i]
+                count += int((found[i] >= 0) & (int(masks[i]) < too_wide))
+            if level + 1 < LONGEST:
+                reach = int(widths[1, level + 1])
+                most = count_extensions(starts, masks, alive, rooms, reach)
+                keys, starts, masks = extend(
+                    keys, starts, masks, alive, terms, rooms, every, reach, most
+                )
         ptr[doc + 1] = count
-    return ids[:total], start[:total], mask[:total], ptr
+    return ids[:count], start[:count], mask[:count], ptr
+
+
+@kernel
+def _longer(array: Ints, size: int) -> Any:
+    longer = np.empty(size, array.dtype)
+    for i in range(len(array)):
+        longer[i] = array[i]
+    return longer
 
 
 def tally(ids: Ints, amounts: Floats, doc_ptr: Ints) -> Sparse:

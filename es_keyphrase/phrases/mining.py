@@ -110,9 +110,10 @@ def _mine_class(stream: Stream, settings: MiningSettings, most: int | None) -> l
             frequent &= records >= min(needed[1:])
             usable = frequent.take(ids)
         alive, reach = frequent.take(ids), settings.reach[i + 1]
-        if found.count_extensions(stream, alive, reach) > _CANDIDATE_PLACES:
+        places = found.count_extensions(stream, alive, reach)
+        if places > _CANDIDATE_PLACES:
             _refuse(settings)
-        found = found.extended(stream, alive, reach, usable)
+        found = found.extended(stream, alive, reach, usable, places)
     return levels
 
 

@@ -9,8 +9,6 @@ from ..kernel import inline, kernel
 from ..sparse import Bools, Ints
 from .stream import Stream
 
-_ALL = np.empty(0, np.bool_)
-
 
 class Occurrences(NamedTuple):
     """Occurrences of phrases of one length, in the order of their first terms."""
@@ -21,18 +19,19 @@ class Occurrences(NamedTuple):
 
     @classmethod
     def of_terms(cls, stream: Stream) -> "Occurrences":
-        n = len(stream.term)
-        return cls(_first_keys(stream.term), np.arange(n, dtype=np.int32), np.ones(n, np.uint16))
+        return cls(*single(stream.term))
 
     def count_extensions(self, stream: Stream, alive: Bools, reach: int) -> int:
-        return _count(self.start, self.mask, alive, stream.room, reach)
+        return count_extensions(self.start, self.mask, alive, stream.room, reach)
 
     def extended(
-        self, stream: Stream, alive: Bools, reach: int, usable: Bools = _ALL
+        self, stream: Stream, alive: Bools, reach: int, usable: Bools, most: int
     ) -> "Occurrences":
-        """Add to each living occurrence each usable term that follows it within reach."""
-        most = self.count_extensions(stream, alive, reach)
-        return Occurrences(*_extend(*self, alive, stream.term, stream.room, usable, reach, most))
+        """Add to each living occurrence each usable term that follows it within reach.
+
+        `most` is what `count_extensions` gives.
+        """
+        return Occurrences(*extend(*self, alive, stream.term, stream.room, usable, reach, most))
 
     def terms(self, stream: Stream, chosen: Ints, length: int) -> Ints:
         """Return the terms of some occurrences, (n_chosen, length)."""
@@ -40,11 +39,12 @@ class Occurrences(NamedTuple):
 
 
 @kernel
-def _first_keys(term: Ints) -> Ints:
-    keys = np.empty(len(term), np.int64)
+def single(term: Ints) -> tuple[Ints, Ints, Ints]:
+    keys, start = np.empty(len(term), np.int64), np.empty(len(term), np.int32)
+    mask = np.empty(len(term), np.uint16)
     for i in range(len(term)):
-        keys[i] = mix(SEED, term[i])
-    return keys
+        keys[i], start[i], mask[i] = mix(SEED, term[i]), i, 1
+    return keys, start, mask
 
 
 @inline
@@ -56,7 +56,7 @@ def _width(mask: int) -> int:
 
 
 @kernel
-def _count(start: Ints, mask: Ints, alive: Bools, room: Ints, reach: int) -> int:
+def count_extensions(start: Ints, mask: Ints, alive: Bools, room: Ints, reach: int) -> int:
     total = 0
     for i in range(len(start)):
         if alive[i]:
@@ -65,7 +65,7 @@ def _count(start: Ints, mask: Ints, alive: Bools, room: Ints, reach: int) -> int
 
 
 @kernel
-def _extend(
+def extend(
     keys: Ints,
     start: Ints,
     mask: Ints,
@@ -76,6 +76,7 @@ def _extend(
     reach: int,
     most: int,
 ) -> tuple[Ints, Ints, Ints]:
+    """An empty `usable` allows every term."""
     new_keys, new_start = np.empty(most, np.int64), np.empty(most, np.int32)
     new_mask = np.empty(most, np.uint16)
     count = 0

@@ -54,10 +54,11 @@ class Streamer:
         dropped = np.zeros_like(corpus.stop) if self.keeps_stop_words else corpus.stop
         if self._extra is not None:
             dropped = dropped | (self._extra.find(corpus.hash) >= 0)
-        first, room = _kept(dropped, corpus.gap)
-        term, last = corpus.lexicon.stem_hash.values.take(corpus.stem.take(first)), first
-        if self._rules is not None:
-            term, first, last, room = _replace(term, first, room, *self._rules)
+        keys = corpus.lexicon.form_stem.values, corpus.lexicon.stem_hash.values
+        term, first, room, ptr = _kept(dropped, corpus.gap, corpus.form, *keys, corpus.doc_ptr)
+        if self._rules is None:
+            return Stream(term, first, first, room, ptr)
+        term, first, last, room = _replace(term, first, room, *self._rules)
         return Stream(term, first, last, room, first.searchsorted(corpus.doc_ptr.astype(np.int32)))
 
     def stems(self, corpus: Corpus, stream: Stream, places: Ints) -> list[str]:
@@ -72,19 +73,27 @@ class Streamer:
 
 
 @kernel
-def _kept(dropped: Bools, gap: Ints) -> tuple[Ints, Ints]:
-    words = np.empty(len(gap), np.int32)
-    room = np.empty(len(gap), np.uint8)
-    at, following = len(gap), 0
-    for word in range(len(gap) - 1, -1, -1):
-        if not dropped[word]:
-            at -= 1
-            words[at] = word
-            room[at] = min(following, _FAR)
-            following += 1
-        if gap[word] >= SENTENCE:
-            following = 0
-    return words[at:], room[at:]
+def _kept(
+    dropped: Bools, gap: Ints, form: Ints, form_stem: Ints, stem_hash: Ints, doc_ptr: Ints
+) -> tuple[Ints, Ints, Ints, Ints]:
+    """Return the `term`, `first`, `room` and `doc_ptr` of the words that are not dropped."""
+    at = len(gap)
+    for word in range(len(gap)):
+        at -= int(dropped[word])
+    term, words, room = np.empty(at, np.int64), np.empty(at, np.int32), np.empty(at, np.uint8)
+    ptr = np.zeros(len(doc_ptr), np.int64)
+    following = 0
+    for doc in range(len(doc_ptr) - 1, 0, -1):
+        ptr[doc] = at
+        for word in range(doc_ptr[doc] - 1, doc_ptr[doc - 1] - 1, -1):
+            if not dropped[word]:
+                at -= 1
+                term[at], words[at] = stem_hash[form_stem[form[word]]], word
+                room[at] = min(following, _FAR)
+                following += 1
+            if gap[word] >= SENTENCE:
+                following = 0
+    return term, words, room, ptr
 
 
 @kernel

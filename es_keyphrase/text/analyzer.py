@@ -10,7 +10,8 @@ import numpy as np
 import Stemmer
 
 from ..hashing import code_points
-from ..sparse import pointers
+from ..kernel import kernel
+from ..sparse import Bools, Ints, pointers
 from ..threads import batched
 from . import languages as known
 from .characters import kinds_of
@@ -46,9 +47,10 @@ class Analyzer:
             self._lexicon = Lexicon(self.languages)
         lexicon = self._lexicon
         texts = [text for record in records for _, text in record.texts]
-        chunks = list(batched(texts, len(texts), _CHUNK, len)) or [[]]
+        whole = sum(map(len, texts)) <= _CHUNK
+        chunks = [texts] if whole else batched(texts, len(texts), _CHUNK, len)
         parts = [self._analyze(chunk, lexicon) for chunk in chunks]
-        form, stop, start, end, gap, shape, lengths = (
+        form, stop, start, end, gap, shape, lengths, shapes = (
             parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
         )
         corpus = Corpus(
@@ -64,7 +66,7 @@ class Analyzer:
             texts,
             [field for record in records for field, _ in record.texts],
         )
-        if not self._warned and len(shape) and shape.max() >= UNSPACED:
+        if not self._warned and max(shapes.tolist()) >= UNSPACED:
             self._warn_of_script(corpus, records)
         return corpus
 
@@ -76,12 +78,9 @@ class Analyzer:
         with self._lock:
             form = lexicon.number(keys, joined, start, end)
         offsets = pointers([len(text) + len(PADDING) for text in texts])
-        ptr = start.searchsorted(offsets.astype(np.int32))
-        role = lexicon.form_role.values.take(form)
-        gap, stop = find_gaps(codes, kinds, start, end, shape, role, ptr)
-        lengths = ptr[1:] - ptr[:-1]
-        shift = offsets[:-1].astype(np.int32).repeat(lengths)
-        return form, stop, start - shift, end - shift, gap, shape.copy(), lengths
+        return form, *_placed(
+            codes, kinds, start, end, shape, form, lexicon.form_role.values, offsets
+        )
 
     def _warn_of_script(self, corpus: Corpus, records: Sequence[Record]) -> None:
         letters = corpus.end - corpus.start
@@ -94,3 +93,36 @@ class Analyzer:
                 "Put spaces between the words with a segmenter first.",
                 f"Record {records[doc].id!r}" if records[doc].id else "The text",
             )
+
+
+@kernel
+def _placed(
+    codes: Ints,
+    kinds: Ints,
+    start: Ints,
+    end: Ints,
+    shape: Ints,
+    form: Ints,
+    form_role: Ints,
+    offsets: Ints,
+) -> tuple[Bools, Ints, Ints, Ints, Ints, Ints, Ints]:
+    """Part the words into the segments that begin at `offsets`, and find what stands between them.
+
+    Return each word's stop flag, start and end in its segment, gap and shape; each segment's
+    number of words; and, as an array of one, all the shapes' bits together.
+    """
+    left, right = np.empty(len(form), np.int32), np.empty(len(form), np.int32)
+    role, shapes = np.empty(len(form), np.uint8), np.empty(len(form), np.uint8)
+    ptr, lengths = np.zeros(len(offsets), np.int64), np.empty(len(offsets) - 1, np.int64)
+    bits = np.zeros(1, np.int64)
+    i = 0
+    for segment in range(len(lengths)):
+        origin, limit = int(offsets[segment]), int(offsets[segment + 1])
+        while i < len(form) and start[i] < limit:
+            left[i], right[i] = start[i] - origin, end[i] - origin
+            role[i], shapes[i] = form_role[form[i]], shape[i]
+            bits[0] |= shape[i]
+            i += 1
+        ptr[segment + 1], lengths[segment] = i, i - ptr[segment]
+    gap, stop = find_gaps(codes, kinds, start, end, shape, role, ptr)
+    return stop, left, right, gap, shapes, lengths, bits

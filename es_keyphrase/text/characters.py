@@ -4,6 +4,7 @@ import unicodedata
 
 import numpy as np
 
+from ..kernel import kernel
 from ..sparse import Ints
 
 # Word characters come first, so that one comparison finds them.
@@ -64,9 +65,20 @@ _TABLE[:128] = [_classify(code) for code in range(128)]
 
 def kinds_of(codes: Ints) -> Ints:
     """Return the class of each code point."""
-    kinds = _TABLE.take(codes)
-    if not kinds.all():
+    kinds, unknown = _looked_up(codes, _TABLE)
+    if unknown:
         for code in set(codes[kinds == 0].tolist()):
             _TABLE[code] = _classify(code)
-        kinds = _TABLE.take(codes)
+        kinds = _looked_up(codes, _TABLE)[0]
     return kinds
+
+
+@kernel
+def _looked_up(codes: Ints, table: Ints) -> tuple[Ints, int]:
+    kinds = np.empty(len(codes), np.uint8)
+    unknown = 0
+    for i in range(len(codes)):
+        kinds[i] = kind = table[codes[i]]
+        if not kind:
+            unknown += 1
+    return kinds, unknown
