@@ -14,7 +14,6 @@ import functools
 import threading
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -80,23 +79,9 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
 
 def _dispatcher(function: Callable[P, R]) -> tuple[Callable[P, R], bool]:
     """Return what compiles the function when first called, and whether that has been cached."""
-    import numba
-    from numba.extending import overload
+    from . import compiling
 
     hurry()
     while _unregistered:
-        name, code = _unregistered.pop()
-        options = {"forceinline": name is code, "error_model": "numpy"}
-        overload(name, options, strict=False)(_always(code))
-    jit = functools.partial(numba.njit, function, nogil=True, error_model="numpy")
-    try:
-        dispatcher = jit(cache=True)
-    except RuntimeError:  # Numba found no folder that this user can write its cache to.
-        return jit(), False
-    module = function.__module__.rpartition(".")[2]
-    indices = Path(dispatcher.stats.cache_path).glob(f"{module}.{function.__name__}-*.nbi")
-    return dispatcher, any(indices)
-
-
-def _always(code: F) -> Callable[..., F]:
-    return lambda *args, **kwargs: code
+        compiling.make_callable(*_unregistered.pop())
+    return compiling.dispatcher(function)

@@ -15,7 +15,7 @@ from ..classify.folds import assign_folds
 from ..classify.linear import learn_linear
 from ..classify.validation import FEWEST, FOLDS, Validated, held_out, try_fold, validate
 from ..errors import InputError, LimitError, SettingsError
-from ..kernel import hurry
+from ..kernel import hurry, warm
 from ..keywords import learn_keywords
 from ..phrases.authority import build, curated
 from ..phrases.spelling import listing_arrays, min_shared
@@ -32,7 +32,8 @@ from .settings import Settings
 
 _SHORT_TEXT = 30  # words in the median record, below which stop words may be worth keeping
 _MULTI_SHARE = 0.02  # of labelled records with several labels, from which answers may have several
-_WORTH_COMPILING = 3_000  # characters
+_WORTH_LOADING = 3_000  # characters, from which compiled kernels are used if they are cached
+_WORTH_COMPILING = 150_000
 
 log = logging.getLogger("es_keyphrase")
 
@@ -47,7 +48,10 @@ def learn(
     """Learn a model. `weights` tells how many records each one of a sample stands for."""
     progress("Learning", 0, None)
     require_fields(records, settings.fields)
-    if sum(record.size for record in records) > _WORTH_COMPILING:
+    size = sum(record.size for record in records)
+    if size > _WORTH_COMPILING:
+        warm()
+    elif size > _WORTH_LOADING:
         hurry()
     lesson = _Lesson(records, settings, weights)
     with ThreadPoolExecutor(2) as pool:

@@ -67,6 +67,7 @@ def idf_and_q(counts: Sparse, n_features: int, known: Labelled) -> tuple[Floats,
     class size, rescaled to its document frequency and smoothed by 1/C. With C under 2, q is 1.
     """
     members = known.members
+    sizes = np.diff(members.ptr)
     df, q = _statistics(
         counts.ids,
         counts.ptr,
@@ -75,13 +76,23 @@ def idf_and_q(counts: Sparse, n_features: int, known: Labelled) -> tuple[Floats,
         known.labels.ptr,
         members.ptr,
         members.ids,
+        sizes,
+        int(np.count_nonzero(sizes)),
     )
     return 1 + np.log((known.weights.sum() + 1) / (df + 1)), q
 
 
 @kernel
 def _statistics(
-    ids: Ints, ptr: Ints, n: int, weights: Floats, label_ptr: Ints, member_ptr: Ints, members: Ints
+    ids: Ints,
+    ptr: Ints,
+    n: int,
+    weights: Floats,
+    label_ptr: Ints,
+    member_ptr: Ints,
+    members: Ints,
+    sizes: Ints,
+    classes: int,
 ) -> tuple[Floats, Floats]:
     df = np.zeros(n, np.float64)
     labelled = np.zeros(n, np.int32)
@@ -90,10 +101,8 @@ def _statistics(
         for feature in ids[ptr[doc] : ptr[doc + 1]]:
             df[feature] += weights[doc]
             labelled[feature] += has_label
-    sizes = member_ptr[1:] - member_ptr[:-1]
-    classes = int((sizes > 0).sum())
     if classes < 2:
-        return df, np.ones(n, np.float64)
+        return df, np.full(n, 1.0)
     total = np.zeros(n, np.float64)
     for label in range(len(sizes)):
         for doc in members[member_ptr[label] : member_ptr[label + 1]]:
