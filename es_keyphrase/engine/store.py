@@ -8,6 +8,7 @@ from typing import Any
 
 from ..errors import ClusterError, ModelError
 from ..model import Curation, Model
+from ..model.packing import Packed
 from .connection import Cluster, path
 from .failures import RequestError
 from .layout import Layout
@@ -83,7 +84,7 @@ class StoredParts(Mapping[str, bytes]):
 
 
 def store_parts(
-    cluster: Cluster, index: str, blob: str, parts: Mapping[str, bytes]
+    cluster: Cluster, index: str, blob: str, parts: Mapping[str, Packed]
 ) -> dict[str, int]:
     """Store a blob's parts in chunks, and return how many chunks each has."""
     counts = {}

@@ -22,7 +22,7 @@ from ..phrases.listing import Completions, Listing
 from ..phrases.stream import Streamer
 from ..text.analyzer import STEMMER, Analyzer
 from ..text.records import Record
-from .packing import MAGIC, decoding, pack, texts, unpack
+from .packing import MAGIC, Packed, decoding, pack, texts, unpack
 from .reading import Reading
 from .settings import Settings
 
@@ -34,7 +34,7 @@ class Model:
 
     neighbours = NEIGHBOURS
 
-    def __init__(self, parts: Mapping[str, bytes]) -> None:
+    def __init__(self, parts: Mapping[str, Packed]) -> None:
         self.parts = parts
         with decoding():
             header = unpack(parts["header"])[0]
@@ -146,8 +146,10 @@ class Model:
     def load(cls, path: rows.Path) -> "Model":
         try:
             with Path(path).open("rb") as file:
-                data = MAGIC + file.read() if file.read(len(MAGIC)) == MAGIC else b""
-            return cls({name: array.tobytes() for name, array in unpack(data)[1].items()})
+                data = bytearray(file.read(len(MAGIC)))
+                while data.startswith(MAGIC) and (more := file.read(1 << 20)):
+                    data += more
+            return cls({name: bytearray(array) for name, array in unpack(data)[1].items()})
         except ModelError as error:
             raise ModelError(f"{path}: {error}") from error
         except OSError as error:

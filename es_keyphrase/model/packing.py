@@ -18,6 +18,8 @@ from ..json_text import dumps, loads
 MAGIC = b"ESKPHRS\n"
 FORMAT = 1
 
+Packed = bytes | bytearray
+
 _PREFIX = struct.Struct("<8sII")
 _LENGTH = struct.Struct("<Q")
 
@@ -38,7 +40,8 @@ def pack(meta: Any, arrays: Mapping[str, Any] = {}) -> bytes:
     return b"".join([_PREFIX.pack(MAGIC, FORMAT, checksum), *pieces])
 
 
-def unpack(data: bytes) -> tuple[Any, dict[str, Any]]:
+def unpack(data: Packed) -> tuple[Any, dict[str, Any]]:
+    """Return the head's `meta` and the arrays, which are views of `data` if that is writable."""
     if not data.startswith(MAGIC):
         raise ModelError("This is not a model. Give a file that `train` or `export` wrote.")
     with decoding():
@@ -48,8 +51,8 @@ def unpack(data: bytes) -> tuple[Any, dict[str, Any]]:
                 f"The model has format {version}, and this release reads up to {FORMAT}: it was "
                 "made by a newer es-keyphrase. Upgrade es-keyphrase."
             )
-        # One writable copy, so that kernels meet one type of array and are compiled once.
-        body = np.frombuffer(data, np.uint8, offset=_PREFIX.size).copy()
+        # Writable, so that kernels meet one type of array and are compiled once.
+        body = np.require(np.frombuffer(data, np.uint8, offset=_PREFIX.size), requirements="W")
         if version < 1 or zlib.crc32(body.data) != checksum:
             raise ValueError("its checksum is wrong")
         at = _LENGTH.size + _LENGTH.unpack_from(body.data)[0]

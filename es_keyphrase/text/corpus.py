@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..hashing import code_points
+from ..kernel import kernel
 from ..sparse import Bools, Ints, gather, pointers
 from ..threads import lazy
 
@@ -86,11 +88,35 @@ class Corpus:
 
     def sentence_strings(self, prefix: str = "") -> list[list[str]]:
         """Return each record's sentences as their stems, marked by `prefix`, less stop words."""
-        kept = pointers(~self.stop)
-        stems = list(map(self.lexicon.stems.__getitem__, self.stem[~self.stop].tolist()))
-        bounds = np.unique(kept[self.sentence_ptr])
-        edges = bounds.tolist()
-        join = (" " + prefix).join
-        sentences = [prefix + join(stems[a:b]) for a, b in pairwise(edges)]
-        docs = np.searchsorted(bounds, kept[self.doc_ptr]).tolist()
-        return [sentences[a:b] for a, b in pairwise(docs)]
+        used = np.zeros(len(self.lexicon.stems), np.bool_)
+        used[self.stem] = True
+        names = [prefix + self.lexicon.stems[i] for i in np.flatnonzero(used).tolist()]
+        spelled = code_points("".join(names)), pointers(list(map(len, names)))
+        ids = pointers(used).take(self.stem)
+        codes, ptr = _lines(ids, self.stop, self.gap, self.doc_ptr, *spelled)
+        lines = str(codes.data, "utf-32-le", "surrogatepass").split("\n")[1:]
+        return [lines[a:b] for a, b in pairwise(ptr.tolist())]
+
+
+@kernel
+def _lines(
+    ids: Ints, stop: Bools, gap: Ints, doc_ptr: Ints, letters: Ints, letter_ptr: Ints
+) -> tuple[Ints, Ints]:
+    """Write each sentence after a line feed. Return the text, and the records' runs of lines."""
+    size = 0
+    for i in range(len(ids)):
+        size += 0 if stop[i] else int(letter_ptr[ids[i] + 1] - letter_ptr[ids[i]]) + 1
+    codes, ptr = np.empty(size, np.int32), np.zeros(len(doc_ptr), np.int64)
+    at = lines = 0
+    opens = True
+    for doc in range(len(doc_ptr) - 1):
+        for i in range(doc_ptr[doc], doc_ptr[doc + 1]):
+            opens = opens or bool(gap[i] >= SENTENCE)
+            if not stop[i]:
+                codes[at] = 10 if opens else 32
+                at, lines, opens = at + 1, lines + int(opens), False
+                for j in range(letter_ptr[ids[i]], letter_ptr[ids[i] + 1]):
+                    codes[at] = letters[j]
+                    at += 1
+        ptr[doc + 1] = lines
+    return codes, ptr

@@ -33,7 +33,10 @@ class Record:
 
     @property
     def size(self) -> int:
-        return sum([len(text) for _, text in self.texts])
+        size = 0
+        for _, text in self.texts:
+            size += len(text)
+        return size
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,9 +72,10 @@ class Fields:
             found = strings(source, name)
             if len(found) == 1:
                 texts.append((name, found[0]))
-            else:
+                size += len(found[0])
+            elif found:
                 texts += [(f"{name}[{i}]", text) for i, text in enumerate(found)]
-            size += sum(map(len, found))
+                size += sum(map(len, found))
         if size > limits.RECORD_CHARACTERS:
             raise LimitError(
                 f"The record has {size:,} characters of text, past the limit of "
@@ -150,6 +154,8 @@ def _collect(value: Any, path: str, found: list[str], depth: int, objects: bool)
 def _tidy(values: list[str]) -> tuple[str, ...]:
     if not values:
         return ()
+    if len(values) == 1:
+        return (value,) if (value := tidy(values[0])) else ()
     clean = str.strip if "".join(values).isascii() else tidy
     return tuple(dict.fromkeys(filter(None, map(clean, values))))
 
