@@ -24,7 +24,7 @@ from .words import PADDING, UNSPACED, cut
 STEMMER = f"PyStemmer {Stemmer.version()}"
 
 _CHUNK = 500_000  # characters cut at once: small enough to stay in the processor's cache
-_CACHED_FORMS = 120_000
+_CACHED_FORMS = 150_000
 # Keys of spellings are never stored. A private seed keeps anyone from crafting two that collide.
 _SEED = np.int64(int.from_bytes(os.urandom(7)))
 
