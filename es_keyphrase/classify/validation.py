@@ -71,12 +71,12 @@ def try_fold(
     found = found.unplaced()
     linear = learn_linear(part, found, authority, seen, multi)
     voters = np.flatnonzero(np.diff(seen.labels.ptr) * seen.weights)
-    stored = authority.stored(found.counts).take(voters)
+    stored = authority.stored(found).take(voters)
 
     part, answers = corpus.take(tested), known.take(tested)
     found = authority.find(part, streamer(part))
     vectors = authority.whole(found.counts)
-    hits = nearest(authority.queries(found.counts), stored, len(authority.table), NEIGHBOURS)
+    hits = nearest(authority.queries(found), stored, len(authority.table), NEIGHBOURS)
     truth = np.zeros((len(tested), known.n_classes), np.bool_)
     truth[owners(answers.labels.ptr), answers.labels.ids] = True
     evidence = authority.evidence(part, found)

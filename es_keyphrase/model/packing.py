@@ -16,7 +16,7 @@ from ..errors import ModelError, SettingsError
 from ..json_text import dumps, loads
 
 MAGIC = b"ESKPHRS\n"
-FORMAT = 1
+FORMAT = 2
 
 Packed = bytes | bytearray
 

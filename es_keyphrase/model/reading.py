@@ -43,11 +43,11 @@ class Reading:
 
     def vectors(self) -> Sparse:
         """Return the unit vectors to store. Their ids hold in this version of the model alone."""
-        return self.model.phrases.stored(self._found.counts)
+        return self.model.phrases.stored(self._found)
 
     def queries(self) -> Sparse:
         """Return the unit vectors that find each record's neighbours."""
-        return self.model.phrases.queries(self._found.counts)
+        return self.model.phrases.queries(self._found)
 
     def nearest(self, other: "Reading", size: int) -> Sparse:
         """Return each record's most similar records in `other`, best first."""

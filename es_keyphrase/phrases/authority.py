@@ -14,11 +14,10 @@ from ..text.corpus import Corpus
 from .matching import Matches, match, tally
 from .mining import Frequent, mine, phrase_keys
 from .settings import LONGEST, Curation, MiningSettings
+from .similarity import Similarity
 from .stream import Stream, Streamer
 from .weighting import Labelled, idf_and_q, prominence, unit_vectors
 
-STORED_PHRASES = 32
-QUERY_PHRASES = 24
 _LENGTH_DISCOUNT = 0.6
 
 
@@ -44,20 +43,22 @@ class Authority:
     grows: Ints  # (n_phrases,) uint8, 1 where a longer phrase starts with this one
     listed: Ints  # (n_phrases,) uint8, 1 on the Authority list
     weight: Floats  # (n_phrases,) float32; the paper's q when vectors are binary
+    similarity: Similarity | None  # None when they are
 
     def find(self, corpus: Corpus, stream: Stream) -> Found:
         return _find(corpus, stream, self.table, self.grows, self.settings)
 
-    def stored(self, counts: Sparse) -> Sparse:
+    def stored(self, found: Found) -> Sparse:
         """Return the vectors that records are found by."""
-        if self.settings.binary:
-            return unit_vectors(counts, self._presence, binary=True)
-        return unit_vectors(counts, self.weight, most=STORED_PHRASES)
+        if self.similarity is None:
+            return unit_vectors(found.counts, self._presence, binary=True)
+        return self.similarity.vectors(found.counts, found.stream.doc_ptr, self.similarity.stored)
 
-    def queries(self, counts: Sparse) -> Sparse:
+    def queries(self, found: Found) -> Sparse:
         """Return the vectors that find records."""
-        binary = self.settings.binary
-        return unit_vectors(counts, self.weight, binary, 0 if binary else QUERY_PHRASES)
+        if self.similarity is None:
+            return self.whole(found.counts)
+        return self.similarity.vectors(found.counts, found.stream.doc_ptr, self.similarity.query)
 
     def whole(self, counts: Sparse) -> Sparse:
         """Return vectors of all the phrases, for the linear model."""
@@ -82,14 +83,16 @@ class Authority:
 
     def to_arrays(self) -> dict[str, Any]:
         flags = self.grows | self.listed << 1
-        return {"keys": self.table.keys, "flags": flags, "weight": self.weight}
+        arrays = {"keys": self.table.keys, "flags": flags, "weight": self.weight}
+        return arrays | self.similarity.to_arrays() if self.similarity else arrays
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any], settings: MiningSettings) -> "Authority":
         keys, flags, weight = columns(arrays, keys="i8", flags="u1", weight="f4")
         if not len(keys) == len(flags) == len(weight):
             raise ValueError("the phrases and their weights do not agree")
-        return cls(settings, Table(keys), flags & 1, flags >> 1, weight)
+        similarity = None if settings.binary else Similarity.from_arrays(arrays)
+        return cls(settings, Table(keys), flags & 1, flags >> 1, weight, similarity)
 
 
 class Pins(NamedTuple):
@@ -152,7 +155,8 @@ def build(
     listed[pinned] = True
     listed[ids_of(pins.blocked, table)] = False
     weight = (weight * listed).astype(np.float32)
-    authority = Authority(settings, table, grows, listed.astype(np.uint8), weight)
+    similarity = None if settings.binary else Similarity.learned(weight, idf, n_classes)
+    authority = Authority(settings, table, grows, listed.astype(np.uint8), weight, similarity)
     return authority, frequent, found
 
 

@@ -80,7 +80,8 @@ class Listing:
 
     def facets(self, counts: Sparse) -> list[list[str]]:
         """Return each record's most telling readable phrases."""
-        best = unit_vectors(counts, self._facet_weight, self._authority.settings.binary, _FACETS)
+        most = np.full(counts.n_rows, _FACETS, np.int64)
+        best = unit_vectors(counts, self._facet_weight, self._authority.settings.binary, most)
         places, known = self._place[best.ids].tolist(), self._texts.get
         texts = [known(place) or self._text(place) for place in places]
         return [texts[start:end] for start, end in pairwise(best.ptr.tolist())]

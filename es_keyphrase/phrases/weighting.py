@@ -14,6 +14,7 @@ _LEAD_BOOST = 3
 _LEAD_WORDS = 20  # after which half of that boost is left
 _TITLE_BOOST = 3
 _TITLE_WORDS = 40
+_ALL = np.empty(0, np.int64)
 
 
 class Labelled(NamedTuple):
@@ -136,22 +137,21 @@ def _statistics(
     return df, total
 
 
-def unit_vectors(counts: Sparse, weight: Floats, binary: bool = False, most: int = 0) -> Sparse:
-    """Weigh counts by weight x (1 + ln count), keep the `most` heaviest, and scale to length 1.
+def unit_vectors(counts: Sparse, weight: Floats, binary: bool = False, most: Ints = _ALL) -> Sparse:
+    """Weigh counts by weight x (1 + ln count), and scale them to length 1.
 
-    Features of weight 0 are left out. A binary vector ignores the counts.
+    Row i keeps its `most[i]` heaviest, and no feature of weight 0. A binary vector ignores counts.
     """
     return Sparse(*_unit_vectors(counts.ids, counts.values, counts.ptr, weight, binary, most))
 
 
 @kernel
 def _unit_vectors(
-    ids: Ints, counts: Floats, ptr: Ints, weight: Floats, binary: bool, most: int
+    ids: Ints, counts: Floats, ptr: Ints, weight: Floats, binary: bool, sizes: Ints
 ) -> tuple[Ints, Ints, Floats]:
     new_ptr = np.zeros(len(ptr), np.int64)
     kept = np.empty(len(ids), np.int32)
     values = np.empty(len(ids), np.float32)
-    heap = np.empty(most, np.float32)
     end = 0
     for doc in range(len(ptr) - 1):
         start = end
@@ -160,7 +160,9 @@ def _unit_vectors(
             kept[end] = ids[i]
             values[end] = value if binary else value * (1 + math.log(float(counts[i])))
             end += int(value > 0)
+        most = int(sizes[doc]) if len(sizes) else 0
         if 0 < most < end - start:
+            heap = np.empty(most, np.float32)
             least = _least_of_best(values, start, end, heap)
             ties = 0
             for i in range(most):
