@@ -359,6 +359,9 @@ def test_label_names(save, name):
         ("1,a\n1,b\n", "line 2: .*another"),
         ("", "no label"),
         ("Kode,Navn\n1,a\n2,b\n", "line 1: .*may be a header"),
+        ("Queue,Meaning\nbilling,Invoices\nreturns,Refunds\n", "line 1: .*may be a header"),
+        ("Queue,Meaning\nBIL,Invoices\nRET,Refunds\n", "line 1: .*may be a header"),
+        ("queue,meaning\nbil,Late bills\nret,Sent back\nlog,No login\n", "line 1: .*a header"),
     ],
 )
 def test_malformed_label_names(save, content, message):

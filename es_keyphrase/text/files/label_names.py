@@ -1,7 +1,7 @@
 """The file that gives each label a name."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from ...errors import InputError
@@ -15,6 +15,13 @@ from .tables import read_table
 _LABELS = ("label", "labels", "code", "codes", "class", "category", "id", "key", "κωδικός")
 _NAMES = ("name", "names", "label name", "description", "title", "text", "term", "περιγραφή")
 _CODE_WORD = re.compile(r"\b(code|id|icd[ \d]*)$")
+# What a header may lack, the fewest rows that make a habit of it, and the test for it.
+_HABITS: tuple[tuple[str, int, Callable[[str, str], bool]], ...] = (
+    ("label has no digit", 2, lambda label, name: any(map(str.isdigit, label))),
+    ("label has a capital", 2, lambda label, name: label == label.lower()),
+    ("label has a small letter", 2, lambda label, name: label == label.upper()),
+    ("name is one word", 3, lambda label, name: " " in name.strip() or not label.isalpha()),
+)
 
 
 def read_label_names(path: Path, *, encoding: str = "utf-8") -> dict[str, str]:
@@ -57,16 +64,23 @@ def _from_table(path: Path, encoding: str) -> Iterator[tuple[str, Any, Any]]:
                 f"{table.where(line)}: this row is not a label and its name. Give two "
                 "columns, or a header with the columns 'label' and 'name'."
             )
-    coded = [any(map(str.isdigit, cells[0])) for _, cells in rows]
-    if not has_header and len(rows) > 2 and not coded[0] and all(coded[1:]):
+    if not has_header and (oddity := _oddity([cells for _, cells in rows])):
         raise InputError(
-            f"{table.where(rows[0][0])}: this row may be a header, as only its label has no digit. "
+            f"{table.where(rows[0][0])}: this row may be a header, as only its {oddity}. "
             "Make the first row a header with the columns 'label' and 'name'."
         )
     codes = [bool(_CODE_WORD.search(folded(cell))) for cell in first[:2]]
     at = int(has_header and codes == [False, True])
     for line, cells in rows[has_header:]:
         yield table.where(line), cells[at], cells[1 - at]
+
+
+def _oddity(rows: list[list[str]]) -> str | None:
+    """Say what sets the first of some labels and names apart from all the others."""
+    for oddity, fewest, usual in _HABITS:
+        if len(rows) > fewest and not usual(*rows[0][:2]) and all(usual(*r[:2]) for r in rows[1:]):
+            return oddity
+    return None
 
 
 def _from_json(path: Path, encoding: str) -> Iterator[tuple[str, Any, Any]]:
