@@ -177,6 +177,23 @@ def test_curation_shapes_the_list():
 
 
 @pytest.mark.parametrize(
+    ("classes", "stored", "asked"),
+    [(0, [32] * 3, [24] * 3), (3, [32] * 3, [24] * 3), (4, [24, 36, 48], [16, 24, 32])],
+)
+def test_a_long_text_keeps_more_phrases_where_classes_are_many(classes, stored, asked):
+    def text(first, words):
+        return " ".join(f"w{n}" for n in range(first, first + words))
+
+    labels = [(str(n % classes),) if classes else () for n in range(12)]
+    records = [Record(str(n), (("text", text(100 * n, 100)),), labels[n]) for n in range(12)]
+
+    reading = learn(records, Settings()).read([Record.of(text(0, n)) for n in (100, 288, 1_200)])
+
+    assert np.diff(reading.vectors().ptr).tolist() == stored
+    assert np.diff(reading.queries().ptr).tolist() == asked
+
+
+@pytest.mark.parametrize(
     ("options", "named"),
     [
         ({"support": [0.1, 0.1]}, "--support"),

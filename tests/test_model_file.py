@@ -11,6 +11,7 @@ import pytest
 import es_keyphrase
 from es_keyphrase import Model, ModelError
 from es_keyphrase.model.packing import FORMAT, pack, unpack
+from es_keyphrase.text.records import Record
 
 LETTERS = files("es_keyphrase") / "sample" / "letters.jsonl"
 TEXTS = [{"text": "Watery diarrhoea and dehydration. Καρκίνος του στομάχου."}]
@@ -24,7 +25,8 @@ def saved(tmp_path_factory):
 
 def use(model):
     rows = list(es_keyphrase.annotate(model, TEXTS))
-    return rows, list(model.authority.rows()), model.completions.texts
+    queries = model.read([Record.of(TEXTS[0]["text"])]).queries().ids.tolist()
+    return rows, queries, list(model.authority.rows()), model.completions.texts
 
 
 def test_loaded_model_answers_alike_and_is_private(saved):
@@ -34,9 +36,20 @@ def test_loaded_model_answers_alike_and_is_private(saved):
     assert path.stat().st_mode & 0o777 == 0o600
 
 
-def test_a_model_of_each_released_format_opens_whole():
-    """The files were trained on six model-written sentences, and are never written again."""
-    model = Model.load(Path(__file__).parent / "models" / "format-1.model")
+@pytest.mark.parametrize(
+    ("format", "vector"),
+    [
+        (1, {5: 0.5709, 3: 0.5626, 9: 0.4901, 6: 0.3425}),
+        (2, {11: 0.5547, 7: 0.5466, 21: 0.5318, 15: 0.3328}),
+    ],
+)
+def test_a_model_of_each_released_format_opens_whole(format, vector, tmp_path):
+    """The files were trained on a few model-written sentences, and are never written again."""
+    Model.load(Path(__file__).parent / "models" / f"format-{format}.model").save(tmp_path / "m")
+    model = Model.load(tmp_path / "m")
+    reading = model.read([Record.of("A productive cough and fever")])
+    for found in reading.vectors(), reading.queries():  # which must fit the records stored before
+        assert dict(zip(*found.row(0), strict=True)) == pytest.approx(vector, abs=1e-4)
     texts = [{"text": "A productive cough"}, {"text": "ΟΞΕΙΑ ΠΑΓΚΡΕΑΤΙΤΙΔΑ"}]
     first, second = es_keyphrase.annotate(model, texts)
     assert (first["labels"][0]["name"], second["labels"][0]["label"]) == ("Pneumonia", "577.0")

@@ -1,16 +1,22 @@
 """The REST API, served by the real command."""
 
+import asyncio
 import socket
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import httpx
 import pytest
 from harness.proxy import Proxy
 from jsonschema import validate
+from starlette.applications import Starlette
+from starlette.routing import Mount
 
 import es_keyphrase
 from es_keyphrase import limits
+from es_keyphrase.web.app import create_app
 
 TEXT = "Crushing chest pain; troponin was raised. Οπισθοστερνικό άλγος."
 RECORDS = [{"id": "a", "text": TEXT}, {"id": "b", "title": "Hydatid cyst"}]
@@ -131,6 +137,69 @@ def test_odd_bytes_are_never_a_server_error(api, letters, content):
     headers = {"content-type": "application/json"}
 
     assert api.post(f"{letters}/classify", content=content, headers=headers).status_code < 500
+
+
+def test_a_body_that_a_foreign_page_could_send_is_refused(api, letters):
+    for kind in "text/plain", "application/x-www-form-urlencoded", "text/plain; application/json":
+        reply = api.post(
+            f"{letters}/suggest", content='{"prefix": "c"}', headers={"content-type": kind}
+        )
+        assert (reply.status_code, "Content-Type" in reply.json()["detail"]) == (422, True)
+
+
+def test_a_listing_reads_its_options_from_the_url(api, cluster, letters, schema):
+    reply = api.get(f"{letters}/phrases", params={"label": "486", "size": 3})
+
+    assert reply.json() == {"phrases": es_keyphrase.phrases(cluster, letters, label="486", top=3)}
+    assert api.get(f"{letters}/phrases", params={"size": "many"}).status_code == 422
+    assert api.get(f"{letters}/nothing").status_code == 404
+    described = schema["paths"]["/api/indices/{index}/phrases"]["get"]["parameters"]
+    assert [parameter["name"] for parameter in described] == ["index", "label", "size"]
+
+
+def test_a_slow_request_holds_up_no_other(serving, node_url, letters):
+    arrived, released = threading.Event(), threading.Event()
+
+    def hold(exchange):
+        if b"intervals" in exchange.body and not arrived.is_set():
+            arrived.set()
+            released.wait(60)
+
+    with (
+        Proxy(node_url, watch=hold) as proxy,
+        serving(letters, ES_KEYPHRASE_URL=proxy.url) as url,
+        httpx.Client(base_url=f"{url}api/indices/{letters}/", timeout=120, trust_env=False) as own,
+        ThreadPoolExecutor(8) as pool,
+    ):
+
+        def total(phrase):
+            return own.post("search", json={"phrase": phrase}).json()["total"]
+
+        slow = pool.submit(total, "fever")
+        assert arrived.wait(60)
+        others = list(pool.map(total, ["fever", "hydatid cyst"] * 10))
+        assert not slow.done()
+        released.set()
+        assert others == [slow.result(), total("hydatid cyst")] * 10
+
+
+def test_the_application_can_be_mounted_in_another(cluster, letters):
+    outer = Starlette(routes=[Mount("/kp", create_app(cluster, [letters], token=TOKEN))])
+
+    async def ask():
+        transport = httpx.ASGITransport(outer)
+        async with httpx.AsyncClient(transport=transport, base_url="http://localhost/kp/") as own:
+            token = {"authorization": f"Bearer {TOKEN}"}
+            return [
+                await own.get("api/indices", headers=token),
+                await own.get("api/indices"),
+                await own.get("page/main.js"),
+            ]
+
+    replies = asyncio.run(ask())
+
+    assert [reply.status_code for reply in replies] == [200, 401, 200]
+    assert replies[0].json() == {"indices": [letters]}
 
 
 def test_an_oversized_body_is_refused_whether_declared_or_not(api, letters):
