@@ -4,6 +4,7 @@ import math
 import re
 import zlib
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import sha256
 from itertools import pairwise
 from typing import Any
@@ -49,33 +50,33 @@ class Layout:
     def field(self, name: str) -> str:
         return f"{self.name}.{name}"
 
-    @property
+    @cached_property
     def stems(self) -> str:
         return self.field("stems")
 
-    @property
+    @cached_property
     def phrases(self) -> str:
         return self.field("phrases")
 
-    @property
+    @cached_property
     def keywords(self) -> str:
         return self.field("keywords")
 
-    @property
+    @cached_property
     def predicted(self) -> str:
         return self.field("predicted")
 
-    @property
+    @cached_property
     def id(self) -> str:
         """The record's `_id` in the source index, as `stored_id` spells it, with doc values."""
         return self.field("id")
 
-    @property
+    @cached_property
     def group(self) -> str:
         """What `stored_group` gives, as doc values, if the model has a group field."""
         return self.field("group")
 
-    @property
+    @cached_property
     def labels(self) -> str:
         """The record's own labels, as a keyword with doc values."""
         return self.field("labels")

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Mapping
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..kernel import kernel
 from ..sparse import Floats, Ints, Sparse, columns
 from .weighting import unit_vectors
 
@@ -37,9 +37,7 @@ class Similarity(NamedTuple):
 
     def vectors(self, counts: Sparse, term_ptr: Ints, sizes: Sizes) -> Sparse:
         """Keep more of a long text's phrases, by the square root of its number of terms."""
-        usual, most = sizes
-        wanted = (usual * math.sqrt((b - a) / _USUAL_TERMS) for a, b in pairwise(term_ptr.tolist()))
-        kept = np.array([min(max(usual, int(size)), most) for size in wanted], np.int64)
+        kept = _kept(term_ptr, *sizes)
         return unit_vectors(counts, self.weight, most=kept)
 
     def to_arrays(self) -> dict[str, Any]:
@@ -57,3 +55,12 @@ class Similarity(NamedTuple):
         ):
             raise ValueError("the similarity does not fit the phrases")
         return cls(weight, (a, b), (c, d))
+
+
+@kernel
+def _kept(term_ptr: Ints, usual: int, most: int) -> Ints:
+    kept = np.empty(len(term_ptr) - 1, np.int64)
+    for doc in range(len(kept)):
+        share = (term_ptr[doc + 1] - term_ptr[doc]) / _USUAL_TERMS
+        kept[doc] = min(max(usual, int(usual * math.sqrt(share))), most)
+    return kept

@@ -1,6 +1,6 @@
 """The words that phrases are made of: a Corpus less its stop words, with synonyms replaced."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,7 @@ from .settings import Curation
 _FAR = 255
 
 
-@dataclass(frozen=True)
-class Stream:
+class Stream(NamedTuple):
     """Terms in reading order."""
 
     term: Ints  # (n_terms,) int64, the stem's hash

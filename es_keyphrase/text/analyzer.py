@@ -47,12 +47,14 @@ class Analyzer:
             self._lexicon = Lexicon(self.languages)
         lexicon = self._lexicon
         texts = [text for record in records for _, text in record.texts]
-        whole = sum(map(len, texts)) <= _CHUNK
-        chunks = [texts] if whole else batched(texts, len(texts), _CHUNK, len)
-        parts = [self._analyze(chunk, lexicon) for chunk in chunks]
-        form, stop, start, end, gap, shape, lengths, shapes = (
-            parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
-        )
+        if sum(map(len, texts)) <= _CHUNK:
+            *words, segment_ptr, shapes = self._analyze(texts, lexicon)
+        else:
+            chunks = batched(texts, len(texts), _CHUNK, len)
+            *parts, ptrs, bits = zip(*[self._analyze(it, lexicon) for it in chunks], strict=True)
+            words, shapes = list(map(np.concatenate, parts)), max(bits)
+            segment_ptr = pointers(np.concatenate(list(map(np.diff, ptrs))))
+        form, stop, start, end, gap, shape = words
         corpus = Corpus(
             lexicon,
             form,
@@ -61,12 +63,12 @@ class Analyzer:
             end,
             gap,
             shape,
-            pointers(lengths),
+            segment_ptr,
             pointers([len(record.texts) for record in records]),
             texts,
             [field for record in records for field, _ in record.texts],
         )
-        if not self._warned and max(shapes.tolist()) >= UNSPACED:
+        if not self._warned and shapes >= UNSPACED:
             self._warn_of_script(corpus, records)
         return corpus
 
@@ -105,24 +107,23 @@ def _placed(
     form: Ints,
     form_role: Ints,
     offsets: Ints,
-) -> tuple[Bools, Ints, Ints, Ints, Ints, Ints, Ints]:
+) -> tuple[Bools, Ints, Ints, Ints, Ints, Ints, int]:
     """Part the words into the segments that begin at `offsets`, and find what stands between them.
 
-    Return each word's stop flag, start and end in its segment, gap and shape; each segment's
-    number of words; and, as an array of one, all the shapes' bits together.
+    Return each word's stop flag, start and end in its segment, gap and shape; the segments'
+    boundaries; and all the shapes' bits together.
     """
     left, right = np.empty(len(form), np.int32), np.empty(len(form), np.int32)
     role, shapes = np.empty(len(form), np.uint8), np.empty(len(form), np.uint8)
-    ptr, lengths = np.zeros(len(offsets), np.int64), np.empty(len(offsets) - 1, np.int64)
-    bits = np.zeros(1, np.int64)
-    i = 0
-    for segment in range(len(lengths)):
+    ptr = np.zeros(len(offsets), np.int64)
+    i = bits = 0
+    for segment in range(len(offsets) - 1):
         origin, limit = int(offsets[segment]), int(offsets[segment + 1])
         while i < len(form) and start[i] < limit:
             left[i], right[i] = start[i] - origin, end[i] - origin
             role[i], shapes[i] = form_role[form[i]], shape[i]
-            bits[0] |= shape[i]
+            bits |= int(shape[i])
             i += 1
-        ptr[segment + 1], lengths[segment] = i, i - ptr[segment]
+        ptr[segment + 1] = i
     gap, stop = find_gaps(codes, kinds, start, end, shape, role, ptr)
-    return stop, left, right, gap, shapes, lengths, bits
+    return stop, left, right, gap, shapes, ptr, bits

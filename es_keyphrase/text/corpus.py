@@ -23,7 +23,7 @@ PARAGRAPH = 4
 SEGMENT = 5
 
 
-@dataclass(frozen=True)
+@dataclass
 class Corpus:
     """Records, made of segments (a field's text, or one entry of an array), made of words.
 
