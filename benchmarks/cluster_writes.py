@@ -2,9 +2,9 @@
 
     python benchmarks/cluster_writes.py --data DIR --url URL --size 100000 1000000
 
-`first` times the first `index` of a set, mining included. `stream` grows the set to each size and
-times `index` into a mined index, and `enrich`. `slices` starts two nodes of its own. Only indices
-named `bench-writes-*` are created, and they are deleted afterwards.
+`first` times the first `index` of a set, mining included. The other parts grow the set to each
+size: `index` loads it into a mined index, `enrich` updates it in place, and `slices` starts two
+nodes of its own. Only indices named `bench-writes-*` are created, and they are deleted afterwards.
 """
 
 import hashlib
@@ -20,15 +20,17 @@ from typing import Any
 
 import common
 import orjson
+from common import Timing
 from elasticsearch import Elasticsearch, helpers
 
 from es_keyphrase.engine.official import portable
 
-PARTS = ("first", "stream", "slices")
+PARTS = ("first", "index", "enrich", "slices")
 PEER = [sys.executable, __file__, "peer"]
 KEYWORD = {"type": "keyword"}
 PLAIN = {"id": KEYWORD, "labels": KEYWORD, "title": {"type": "text"}, "text": {"type": "text"}}
 READY_MADE = 2_000
+HEADER = ("job", "records/s", "speed / peer", "client CPU s", "peak MB")
 
 
 def client(url: str) -> Elasticsearch:
@@ -112,50 +114,55 @@ def first(url: str, train: Path) -> None:
     common.table(("job", "seconds", "peak MB", "time / both peers"), rows, "First `index`")
 
 
-def stream(url: str, file: Path, size: int, model: Path) -> None:
-    es, ready = client(url), file.with_name("ready.jsonl")
-    with scratch(es) as prefix:
-        plain, indexed, enriched, updated = (f"{prefix}-{i}" for i in range(4))
-        load = common.run([*PEER, "load", url, plain, file])
-        plain_size = megabytes(es, plain)
-        common.run(ours(url, "import", indexed, model))
-        index = common.run(ours(url, "index", indexed, file))
-        our_size = megabytes(es, indexed)
-        hits = es.search(index=indexed, size=READY_MADE, source=["keyphrase"])["hits"]["hits"]
+def row(job: str, size: int, timing: Timing, peer: Timing | None = None) -> tuple[Any, ...]:
+    share = peer and peer.seconds / timing.seconds
+    return job, round(size / timing.seconds), share, timing.cpu_seconds, timing.megabytes
+
+
+def warm_up(url: str, file: Path, model: Path, ready: Path) -> None:
+    """Compile our kernels and the server's code for both sides, and keep some of our fields."""
+    with scratch(es := client(url)) as name:
+        common.run([*PEER, "load", url, f"{name}-plain", file])
+        common.run(ours(url, "import", name, model))
+        common.run(ours(url, "index", name, file))
+        hits = es.search(index=name, size=READY_MADE, source=["keyphrase"])["hits"]["hits"]
         common.write_jsonl(ready, (hit["_source"]["keyphrase"] for hit in hits))
-        es.indices.delete(index=[plain, indexed])
 
-        timings = []
-        for name, command in (
-            (updated, [*PEER, "update", url, updated, ready]),
-            (enriched, ours(url, "enrich", enriched)),
-        ):
-            common.run([*PEER, "load", url, name, file])
-            common.run(ours(url, "import", name, model, "--in-place", "--no-fill"))
-            es.indices.forcemerge(index=name, max_num_segments=5)  # no merge is left to either
-            timings.append(common.run(command))
-            if name == updated:
-                es.indices.delete(index=name)
-        update, enrich = timings
-        idle = common.run(ours(url, "enrich", enriched))
 
-    def row(job: str, timing: common.Timing, peer: common.Timing | None = None) -> tuple[Any, ...]:
-        share = peer and peer.seconds / timing.seconds
-        return job, round(size / timing.seconds), share, timing.cpu_seconds, timing.megabytes
-
+def loading(url: str, file: Path, size: int, model: Path) -> None:
+    with scratch(es := client(url)) as name:
+        load = common.run([*PEER, "load", url, f"{name}-plain", file])
+        plain = megabytes(es, f"{name}-plain")
+        common.run(ours(url, "import", name, model))
+        index = common.run(ours(url, "index", name, file))
+        whole = megabytes(es, name)
     rows = [
-        row("plain bulk load", load),
-        row("`index` into a mined index", index, load),
-        row("scan and update of ready-made fields", update),
-        row("`enrich`", enrich, update),
-        row("`enrich`, nothing to do", idle),
+        row("plain bulk load", size, load),
+        row("`index` into a mined index", size, index, load),
     ]
-    header = ("job", "records/s", "speed / peer", "client CPU s", "peak MB")
-    common.table(header, rows, f"{size:,} records")
-    added = (our_size - plain_size) / plain_size
-    common.table(
-        ("plain index, MB", "with our fields", "added / plain"), [(plain_size, our_size, added)]
-    )
+    common.table(HEADER, rows, f"Loading {size:,} records")
+    header = "plain index, MB", "with our fields", "added / plain"
+    common.table(header, [(plain, whole, (whole - plain) / plain)])
+
+
+def updating(url: str, file: Path, size: int, model: Path, ready: Path) -> None:
+    def loaded(name: str) -> None:
+        common.run([*PEER, "load", url, name, file])
+        common.run(ours(url, "import", name, model, "--in-place", "--no-fill"))
+        es.indices.forcemerge(index=name, max_num_segments=5)  # no merge is left to either
+
+    with scratch(es := client(url)) as name:
+        loaded(name)
+        update = common.run([*PEER, "update", url, name, ready])
+    with scratch(es) as name:
+        loaded(name)
+        enrich, idle = (common.run(ours(url, "enrich", name)) for _ in range(2))
+    rows = [
+        row("scan and update of ready-made fields", size, update),
+        row("`enrich`", size, enrich, update),
+        row("`enrich`, nothing to do", size, idle),
+    ]
+    common.table(HEADER, rows, f"Enriching {size:,} records")
 
 
 def slices(file: Path, model: Path) -> None:
@@ -209,21 +216,25 @@ def main() -> None:
     parser.add_argument("--url", required=True, help="the cluster to write to")
     parser.add_argument("--set", default="ohsumed", help="the labelled set to grow")
     parser.add_argument("--size", type=int, nargs="+", default=[100_000], help="records")
+    parser.add_argument("--warm-up", type=int, default=30_000, help="records, before any timing")
     parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
     options = parser.parse_args()
     train = common.split_path(options.data, options.set, "train")
     print(f"{common.hardware()}; {options.set}\n")
     with tempfile.TemporaryDirectory() as folder:
-        model, file = Path(folder, "model"), Path(folder, "records.jsonl")
+        model, file, ready = (Path(folder, name) for name in ("model", "all.jsonl", "ready.jsonl"))
         common.run([*common.CLI, "train", train, "-o", model])
-        with scratch(client(options.url)) as name:  # compiles our kernels and warms the server
-            common.run(ours(options.url, "index", name, train))
+        real = list(common.read_jsonl(train))
+        common.write_jsonl(file, common.grow(real, options.warm_up))
+        warm_up(options.url, file, model, ready)
         if "first" in options.only:
             first(options.url, train)
         for size in options.size:
-            common.write_jsonl(file, common.grow(list(common.read_jsonl(train)), size))
-            if "stream" in options.only:
-                stream(options.url, file, size, model)
+            common.write_jsonl(file, common.grow(real, size))
+            if "index" in options.only:
+                loading(options.url, file, size, model)
+            if "enrich" in options.only:
+                updating(options.url, file, size, model, ready)
             if "slices" in options.only and size == min(options.size):
                 slices(file, model)
 

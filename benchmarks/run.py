@@ -25,7 +25,11 @@ PARTS = {
         ["--only speed --yake-size 3000"],
         ["--only speed --size 1000 --yake-size 100"],
     ),
-    "writes": ("cluster_writes.py", ["--size 100000"], ["--size 2000 --only stream"]),
+    "writes": (
+        "cluster_writes.py",
+        ["--size 10000 100000", "--size 1000000 --only index"],
+        ["--size 2000 --warm-up 1000 --only index enrich"],
+    ),
     "reads": (
         "cluster_reads.py",
         [
