@@ -361,12 +361,25 @@ def test_label_names(save, name):
         ("Kode,Navn\n1,a\n2,b\n", "line 1: .*may be a header"),
         ("Queue,Meaning\nbilling,Invoices\nreturns,Refunds\n", "line 1: .*may be a header"),
         ("Queue,Meaning\nBIL,Invoices\nRET,Refunds\n", "line 1: .*may be a header"),
-        ("queue,meaning\nbil,Late bills\nret,Sent back\nlog,No login\n", "line 1: .*a header"),
     ],
 )
 def test_malformed_label_names(save, content, message):
     with pytest.raises(InputError, match=message):
         read_label_names(save("a.csv", content))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "V30,Liveborn\n401.9,Hypertension\n428.0,Heart failure\n",
+        "flu,Influenza\nmi,Myocardial infarction\nchf,Heart failure\n",
+        "HR,Human resources\nsales,Sales team\nlegal,Legal team\n",
+        "Other,Other\nCARD,Cardiology\nNEUR,Neurology\n",
+    ],
+)
+def test_an_unusual_first_label_is_no_header(save, content):
+    rows = [line.split(",") for line in content.splitlines()]
+    assert read_label_names(save("a.csv", content)) == dict(rows)
 
 
 def test_label_names_are_tidied_as_labels_are(save):

@@ -45,8 +45,10 @@ def test_loaded_model_answers_alike_and_is_private(saved):
 )
 def test_a_model_of_each_released_format_opens_whole(format, vector, tmp_path):
     """The files were trained on a few model-written sentences, and are never written again."""
-    Model.load(Path(__file__).parent / "models" / f"format-{format}.model").save(tmp_path / "m")
-    model = Model.load(tmp_path / "m")
+    path = Path(__file__).parent / "models" / f"format-{format}.model"
+    model = Model.load(path)
+    model.save(tmp_path / "copy")
+    assert (tmp_path / "copy").read_bytes() == path.read_bytes()
     reading = model.read([Record.of("A productive cough and fever")])
     for found in reading.vectors(), reading.queries():  # which must fit the records stored before
         assert dict(zip(*found.row(0), strict=True)) == pytest.approx(vector, abs=1e-4)

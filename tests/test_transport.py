@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import threading
+import typing
 from contextlib import suppress
 from datetime import date
 
@@ -156,6 +157,11 @@ def test_a_path_prefix_and_dates_are_sent(scripted):
     (request,) = server.requests
     assert request.startswith(b"POST /%CE%B1%CF%81%CF%87%CE%B5%CE%AF%CE%BF%201/x HTTP/1.1\r\n")
     assert request.endswith(b'\r\n\r\n{"on":"2020-01-02"}')
+
+
+def test_the_calls_types_can_be_inspected():
+    for name in "connect", "demo", "search", "similar":
+        assert "return" in typing.get_type_hints(getattr(es_keyphrase, name))
 
 
 def test_one_query_imports_neither_the_client_nor_the_compiler(node_url, letters):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol
 from urllib.parse import quote, unquote, urlencode, urlsplit
 from weakref import WeakKeyDictionary
 
@@ -43,14 +43,31 @@ class _Shared:
     cache: dict[Any, Any] = field(default_factory=dict)
 
 
+class OwnClient(Protocol):
+    """Stands for `Elasticsearch`, which is slow to import."""
+
+    @property
+    def transport(self) -> Any: ...
+
+
 class Cluster:
     """A connection, safe to share between threads."""
 
     def __init__(
-        self, transport: Transport, timeout: float | None = None, patience: float | None = None
+        self,
+        way: DirectTransport | OwnClient,
+        timeout: float | None = None,
+        patience: float | None = None,
     ) -> None:
+        self._transport: Transport
+        if isinstance(way, DirectTransport):
+            self._transport = way
+        else:
+            from .official import OfficialTransport
+
+            self._transport = official = OfficialTransport(way)
+            timeout = timeout or official.timeout
         self.patience = _QUERY_PATIENCE
-        self._transport = transport
         self._job_patience = _default_patience() if patience is None else patience
         self._timeout = timeout or TIMEOUT
         self._loads: Callable[[bytes], Any] = json_text.loads
@@ -215,7 +232,7 @@ def connect(
     password: str | None = None,
     ca_cert: str | os.PathLike[str] | None = None,
     cloud_id: str | None = None,
-    client: "Elasticsearch | None" = None,
+    client: OwnClient | None = None,
     timeout: float | None = None,
     patience: float | None = None,
 ) -> Cluster:
@@ -227,7 +244,7 @@ def connect(
     if client is not None:
         if any((url, api_key, user, password, ca_cert, cloud_id)):
             raise SettingsError("A client has its own address and credentials. Give it alone.")
-        return _over(client, timeout, patience)
+        return Cluster(client, timeout, patience)
     if url and cloud_id:
         raise SettingsError("Both a URL and a cloud id are set. Keep only one of them.")
     if not cloud_id:
@@ -242,7 +259,7 @@ def connect(
             return Cluster(DirectTransport(url, authorization, trusted), timeout, patience)
         from .official import new_client
 
-        return _over(new_client(authorization, trusted, cloud_id=cloud_id), timeout, patience)
+        return Cluster(new_client(authorization, trusted, cloud_id=cloud_id), timeout, patience)
     except (ValueError, OSError):
         raise SettingsError(
             "The connection settings cannot be used. Check the URL or the cloud id; "
@@ -266,17 +283,8 @@ def _authorization(api_key: str | None, user: str | None, password: str | None) 
     return None
 
 
-def _over(
-    client: "Elasticsearch", timeout: float | None = None, patience: float | None = None
-) -> Cluster:
-    from .official import OfficialTransport
-
-    transport = OfficialTransport(client)
-    return Cluster(transport, timeout or transport.timeout, patience)
-
-
-_OWN_CLIENTS: "WeakKeyDictionary[Elasticsearch, Cluster]" = WeakKeyDictionary()
-Connection: TypeAlias = "Cluster | Elasticsearch"
+_OWN_CLIENTS: WeakKeyDictionary[OwnClient, Cluster] = WeakKeyDictionary()
+Connection = Cluster | OwnClient
 
 
 def as_cluster(cluster: Connection) -> Cluster:
@@ -290,7 +298,7 @@ def as_cluster(cluster: Connection) -> Cluster:
             "The first argument must be `es_keyphrase.connect(...)` or an Elasticsearch client."
         )
     if cluster not in _OWN_CLIENTS:
-        _OWN_CLIENTS[cluster] = _over(cluster)
+        _OWN_CLIENTS[cluster] = Cluster(cluster)
     return _OWN_CLIENTS[cluster]
 
 

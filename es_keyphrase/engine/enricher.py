@@ -166,7 +166,7 @@ class Enricher:
                 ours.update(model=version, id=stored_id(record.id))
             if "keywords" in stamps:
                 ours["keywords"] = [row["text"] for row in keywords[i]]
-                ours["keyword_scores"] = [round(1e3 * row["score"]) / 1e3 for row in keywords[i]]
+                ours["keyword_scores"] = [round(row["score"], 3) for row in keywords[i]]
             if "predicted" in stamps:
                 floor = _floor_of(stamps["predicted"])
                 rows = [] if floor is None else answers[i]["labels"]

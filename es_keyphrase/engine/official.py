@@ -93,7 +93,7 @@ def new_client(authorization: str | None, ca_cert: str | None, **place: Any) -> 
 class OfficialTransport:
     """Carries requests over a client's nodes, so that all of its settings apply."""
 
-    def __init__(self, client: Elasticsearch) -> None:
+    def __init__(self, client: Any) -> None:
         self.client = portable(client)
         own = client._request_timeout
         self.timeout = own if isinstance(own, int | float) else None

@@ -23,7 +23,7 @@ _MARK = {"es_keyphrase_demo": 1}
 
 
 def demo(
-    cluster: "Connection | None" = None, index: str = "letters", *, progress: Progress = silent
+    cluster: Connection | None = None, index: str = "letters", *, progress: Progress = silent
 ) -> WriteReport:
     """Index and mine a sample of fictional discharge letters, and label those that have no code.
 

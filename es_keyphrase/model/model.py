@@ -22,7 +22,7 @@ from ..phrases.listing import Completions, Listing
 from ..phrases.stream import Streamer
 from ..text.analyzer import STEMMER, Analyzer
 from ..text.records import Record
-from .packing import MAGIC, Packed, decoding, pack, texts, unpack
+from .packing import MAGIC, Packed, decoding, format_of, pack, texts, unpack
 from .reading import Reading
 from .settings import Settings
 
@@ -137,7 +137,7 @@ class Model:
         descriptor, draft = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
         try:
             with os.fdopen(descriptor, "wb") as file:
-                file.write(pack(None, parts))
+                file.write(pack(None, parts, format_of(parts["header"].tobytes())))
             Path(draft).replace(target)
         finally:
             Path(draft).unlink(missing_ok=True)

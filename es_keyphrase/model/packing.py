@@ -24,7 +24,7 @@ _PREFIX = struct.Struct("<8sII")
 _LENGTH = struct.Struct("<Q")
 
 
-def pack(meta: Any, arrays: Mapping[str, Any] = {}) -> bytes:
+def pack(meta: Any, arrays: Mapping[str, Any] = {}, format: int = FORMAT) -> bytes:
     plain = {
         name: np.ascontiguousarray(array, array.dtype.newbyteorder("<"))
         for name, array in arrays.items()
@@ -37,7 +37,11 @@ def pack(meta: Any, arrays: Mapping[str, Any] = {}) -> bytes:
     checksum = 0
     for piece in pieces:
         checksum = zlib.crc32(piece, checksum)
-    return b"".join([_PREFIX.pack(MAGIC, FORMAT, checksum), *pieces])
+    return b"".join([_PREFIX.pack(MAGIC, format, checksum), *pieces])
+
+
+def format_of(data: Packed) -> int:
+    return int(_PREFIX.unpack_from(data)[1])
 
 
 def unpack(data: Packed) -> tuple[Any, dict[str, Any]]:

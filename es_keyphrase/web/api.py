@@ -3,6 +3,7 @@
 This is a bare ASGI application: a framework's layers took half as long as the search behind them.
 """
 
+import json
 import logging
 import time
 from collections.abc import Sequence
@@ -17,7 +18,7 @@ import es_keyphrase
 
 from ..engine.connection import Connection
 from ..errors import ClusterError, KeyphraseError, LimitError, ModelError
-from ..json_text import dumps, loads
+from ..json_text import dumps
 from .routes import LISTING, OF_AN_INDEX, PREFIX, Route
 from .workers import Workers
 
@@ -102,7 +103,7 @@ def _find(scope: Scope) -> tuple[Route, str]:
     route = OF_AN_INDEX.get(slash + end) if index else LISTING if path == PREFIX else None
     if route is None:
         raise HTTPException(404, f"There is no such route. {_SEE}")
-    if route.method != scope["method"]:
+    if route.method != scope["method"].replace("HEAD", "GET"):
         raise HTTPException(405, f"This route takes {route.method}.", {"allow": route.method})
     return route, index
 
@@ -116,7 +117,7 @@ def _options(route: Route, scope: Scope, body: bytearray) -> dict[str, Any]:
         if not (kind.startswith(b"application/") and kind.endswith((b"/json", b"+json"))):
             raise HTTPException(422, "Send the body with `Content-Type: application/json`.")
         try:
-            given = loads(bytes(body))
+            given = json.loads(body)  # orjson would round a long id
         except (ValueError, RecursionError):
             raise HTTPException(422, f"The body is not JSON. {_SEE}") from None
     try:

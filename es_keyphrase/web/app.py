@@ -34,11 +34,16 @@ def create_app(
     allow_hosts: Collection[str] = (),
 ) -> ASGIApp:
     """Return the API and its page as an ASGI application."""
-    api, description = Api(Served(cluster, indices)), cache(describe)
+    api, described = Api(Served(cluster, indices)), cache(describe)
+
+    def description(request: Request) -> JSONResponse:
+        root = request.scope.get("root_path")
+        return JSONResponse(described(bool(token)) | ({"servers": [{"url": root}]} if root else {}))
+
     files = Starlette(
         routes=[
             Route("/", lambda request: FileResponse(_PAGE / "index.html")),
-            Route("/openapi.json", lambda request: JSONResponse(description(bool(token)))),
+            Route("/openapi.json", description),
             Mount("/page", StaticFiles(directory=_PAGE)),
         ],
         exception_handlers={HTTPException: _refused},

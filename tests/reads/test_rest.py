@@ -147,11 +147,20 @@ def test_a_body_that_a_foreign_page_could_send_is_refused(api, letters):
         assert (reply.status_code, "Content-Type" in reply.json()["detail"]) == (422, True)
 
 
+def test_a_long_number_as_an_id_keeps_its_digits(api, schema, letters):
+    body = {"records": [{"id": 10**29 + 1, "text": "fever"}]}
+
+    (row,) = post(api, schema, letters, "keywords/batch", body)["results"]
+
+    assert row["id"] == str(10**29 + 1)
+
+
 def test_a_listing_reads_its_options_from_the_url(api, cluster, letters, schema):
     reply = api.get(f"{letters}/phrases", params={"label": "486", "size": 3})
 
     assert reply.json() == {"phrases": es_keyphrase.phrases(cluster, letters, label="486", top=3)}
     assert api.get(f"{letters}/phrases", params={"size": "many"}).status_code == 422
+    assert api.head(letters).status_code == 200
     assert api.get(f"{letters}/nothing").status_code == 404
     described = schema["paths"]["/api/indices/{index}/phrases"]["get"]["parameters"]
     assert [parameter["name"] for parameter in described] == ["index", "label", "size"]
@@ -194,11 +203,13 @@ def test_the_application_can_be_mounted_in_another(cluster, letters):
                 await own.get("api/indices", headers=token),
                 await own.get("api/indices"),
                 await own.get("page/main.js"),
+                await own.get("openapi.json"),
             ]
 
     replies = asyncio.run(ask())
 
-    assert [reply.status_code for reply in replies] == [200, 401, 200]
+    assert [reply.status_code for reply in replies] == [200, 401, 200, 200]
+    assert replies[3].json()["servers"] == [{"url": "/kp"}]
     assert replies[0].json() == {"indices": [letters]}
 
 

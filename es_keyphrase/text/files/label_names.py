@@ -1,7 +1,7 @@
 """The file that gives each label a name."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...errors import InputError
@@ -15,13 +15,6 @@ from .tables import read_table
 _LABELS = ("label", "labels", "code", "codes", "class", "category", "id", "key", "κωδικός")
 _NAMES = ("name", "names", "label name", "description", "title", "text", "term", "περιγραφή")
 _CODE_WORD = re.compile(r"\b(code|id|icd[ \d]*)$")
-# What a header may lack, the fewest rows that make a habit of it, and the test for it.
-_HABITS: tuple[tuple[str, int, Callable[[str, str], bool]], ...] = (
-    ("label has no digit", 2, lambda label, name: any(map(str.isdigit, label))),
-    ("label has a capital", 2, lambda label, name: label == label.lower()),
-    ("label has a small letter", 2, lambda label, name: label == label.upper()),
-    ("name is one word", 3, lambda label, name: " " in name.strip() or not label.isalpha()),
-)
 
 
 def read_label_names(path: Path, *, encoding: str = "utf-8") -> dict[str, str]:
@@ -77,10 +70,19 @@ def _from_table(path: Path, encoding: str) -> Iterator[tuple[str, Any, Any]]:
 
 def _oddity(rows: list[list[str]]) -> str | None:
     """Say what sets the first of some labels and names apart from all the others."""
-    for oddity, fewest, usual in _HABITS:
-        if len(rows) > fewest and not usual(*rows[0][:2]) and all(usual(*r[:2]) for r in rows[1:]):
-            return oddity
+    if len(rows) < 3:
+        return None
+    (label, name, *_), others = rows[0], [cells[0] for cells in rows[1:]]
+    if not _has_digit(label) and all(map(_has_digit, others)):
+        return "label has no digit"
+    titled = label.istitle() and name.istitle() and label != name and not _has_digit(label)
+    if titled and (all(map(str.islower, others)) or all(map(str.isupper, others))):
+        return "label is written as a title"
     return None
+
+
+def _has_digit(label: str) -> bool:
+    return any(map(str.isdigit, label))
 
 
 def _from_json(path: Path, encoding: str) -> Iterator[tuple[str, Any, Any]]:
