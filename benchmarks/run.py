@@ -33,8 +33,8 @@ PARTS = {
     "reads": (
         "cluster_reads.py",
         [
-            "--size 100000 --calls 600 --repeat 1",
-            "--size 1000000 --in-place --calls 300 --repeat 1",
+            "--size 100000",
+            "--size 1000000 --in-place --calls 500 --repeat 1",
         ],
         ["--size 1000 --calls 50 --repeat 1"],
     ),
