@@ -153,9 +153,9 @@ def names_over(cluster: Cluster, index: str) -> list[dict[str, dict[str, Any]]]:
     ]
 
 
-def overlapping_states(cluster: Cluster, index: str) -> list[State]:
-    """Find the other names under which fields of ours were written to the same indices."""
-    names = {name for one in names_over(cluster, index) for name in one} - {index}
+def overlapping_states(cluster: Cluster, index: str, members: list[dict[str, Any]]) -> list[State]:
+    """Find the other names under which fields of ours were written to what `names_over` gave."""
+    names = {name for one in members for name in one} - {index}
     return [state for name in sorted(names) if (state := visible_state(cluster, name))]
 
 
@@ -164,9 +164,9 @@ def related_state(cluster: Cluster, index: str) -> State | None:
 
     Raises where only some of the records are mined, or under several models.
     """
-    if not (states := overlapping_states(cluster, index)):
-        return None
     members = names_over(cluster, index)
+    if not (states := overlapping_states(cluster, index, members)):
+        return None
     for state in states:
         if all(one.get(state.target) in ({}, one.get(index, {})) for one in members):
             return state

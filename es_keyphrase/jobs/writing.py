@@ -7,7 +7,15 @@ from ..engine.bulk import listed
 from ..engine.connection import Cluster
 from ..engine.layout import DEFAULT_NAME, Layout
 from ..engine.scan import count
-from ..engine.state import State, find_state, model_index, no_model, overlapping_states, read_state
+from ..engine.state import (
+    State,
+    find_state,
+    model_index,
+    names_over,
+    no_model,
+    overlapping_states,
+    read_state,
+)
 from ..engine.sync import Run
 from ..errors import RejectedError, SettingsError
 
@@ -75,7 +83,7 @@ def own_state(cluster: Cluster, index: str) -> State | None:
 
 
 def refuse_second_name(cluster: Cluster, index: str) -> None:
-    if others := overlapping_states(cluster, index):
+    if others := overlapping_states(cluster, index, names_over(cluster, index)):
         raise SettingsError(
             f"The records of {index!r} are already enriched under the name {others[0].target!r}. "
             "Use that name for jobs that write."
