@@ -33,8 +33,7 @@ class _Json(JsonSerializer):
 
 
 class _Ndjson(_Json, NdjsonSerializer):
-    def dumps(self, data: Any) -> bytes:
-        return data if isinstance(data, bytes) else NdjsonSerializer.dumps(self, data)
+    pass
 
 
 class _Untouched(SerializerCollection):
