@@ -86,6 +86,11 @@ def pointers(lengths: Any) -> Ints:
     return ptr
 
 
+def marked_in_runs(marked: Bools, ptr: Ints) -> Ints:
+    """Count each run's marked elements."""
+    return np.diff(pointers(marked)[ptr])
+
+
 def owners(ptr: Ints) -> Ints:
     """Return, for each element, the number of the run that holds it."""
     return np.repeat(np.arange(len(ptr) - 1, dtype=np.int32), ptr[1:] - ptr[:-1])

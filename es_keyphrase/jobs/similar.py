@@ -15,7 +15,7 @@ from ..engine.queries import Query
 from ..engine.store import Live, open_index
 from ..errors import InputError, LimitError
 from ..rows import Progress, silent
-from ..sparse import Sparse, best_places, owners, pointers
+from ..sparse import Sparse, best_places, marked_in_runs, owners, pointers
 from ..text.records import Record
 from .asking import Texts, check_range, each_batch, listed, one_record, own_ids
 from .results import Hit, SimilarRow
@@ -164,7 +164,7 @@ def _explained(live: Live, vectors: Sparse, found: list[list[Found]]) -> list[li
     order = asked.argsort()
     at = order.take(asked.searchsorted(offered, sorter=order), mode="clip")
     parts = held.values * vectors.values.take(at) * (asked.take(at) == offered)
-    shared_ptr, places = best_places(parts, held.ptr, np.diff(pointers(parts > 0)[held.ptr]))
+    shared_ptr, places = best_places(parts, held.ptr, marked_in_runs(parts > 0, held.ptr))
     phrases = reading.evidence(shared_ptr, held.ids.take(places))
     rows = list(map(hit_row, chain.from_iterable(found), records, phrases))
     return [rows[a:b] for a, b in pairwise(ptr.tolist())]

@@ -11,7 +11,7 @@ from ..keywords import Vocabulary
 from ..phrases.authority import Found
 from ..phrases.evidence import phrase_rows
 from ..rows import Answer, KeywordRow, LabelRow, Method, PhraseRow
-from ..sparse import Bools, Floats, Ints, Sparse, best_places, pointers
+from ..sparse import Bools, Floats, Ints, Sparse, best_places, marked_in_runs, pointers
 from ..text.corpus import Corpus
 from ..threads import lazy
 
@@ -141,9 +141,9 @@ class Reading:
         values = phrases.values
         if method != "neighbours":
             support = self.model.linear.support(phrases, labels)
-            supported = np.diff(pointers(support > 0)[phrases.ptr]) > 0
+            supported = marked_in_runs(support > 0, phrases.ptr) > 0
             values = np.where(supported.repeat(np.diff(phrases.ptr)), support, values)
-        positive = np.diff(pointers(values > 0)[phrases.ptr])
+        positive = marked_in_runs(values > 0, phrases.ptr)
         ptr, places = best_places(values, phrases.ptr, np.minimum(counts, positive))
         return self.evidence(ptr, phrases.ids[places])
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..hashing import Table
-from ..sparse import Floats, Ints, Sparse, columns, owners, pointers
+from ..sparse import Floats, Ints, Sparse, columns, marked_in_runs, owners
 from ..text.analyzer import Analyzer
 from ..text.corpus import Corpus
 from .matching import Matches, match, tally
@@ -73,7 +73,7 @@ class Authority:
         known = np.zeros(len(stream.term), np.bool_)
         known[matches.start[self.weight.take(matches.ids) > 0]] = True
         content = ~corpus.stop.take(stream.first)
-        some, every = (np.diff(pointers(it)[stream.doc_ptr]) for it in (known & content, content))
+        some, every = (marked_in_runs(it, stream.doc_ptr) for it in (known & content, content))
         amount: Floats = some**2 / np.maximum(every, 1)
         return amount
 
