@@ -23,7 +23,7 @@ import orjson
 from common import Timing
 from elasticsearch import Elasticsearch, helpers
 
-from es_keyphrase.engine.official import portable
+from es_keyphrase.engine.client.official import portable
 
 PARTS = ("first", "index", "enrich", "slices")
 PEER = [sys.executable, __file__, "peer"]

@@ -13,10 +13,10 @@ import common
 import numpy as np
 import orjson
 
-from es_keyphrase.keywords.bayes import BINS, NO_EDGE, SHIPPED, Bayes, Firmness
-from es_keyphrase.keywords.boundaries import Boundaries
-from es_keyphrase.keywords.features import FEATURES
-from es_keyphrase.keywords.learning import Lesson, Trial, examples, teach
+from es_keyphrase.extraction.bayes import BINS, NO_EDGE, SHIPPED, Bayes, Firmness
+from es_keyphrase.extraction.boundaries import Boundaries
+from es_keyphrase.extraction.features import FEATURES
+from es_keyphrase.extraction.learning import Lesson, Trial, examples, teach
 from es_keyphrase.text.analyzer import Analyzer
 from es_keyphrase.text.records import Fields, Record
 

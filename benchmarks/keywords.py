@@ -31,9 +31,9 @@ def accuracy(data: Path) -> None:
     # Imported here, so that the timed YAKE command does not pay for them.
     import fit_keywords
 
-    from es_keyphrase.classify.metrics import calibration_error
-    from es_keyphrase.keywords import KeywordSettings, learn_keywords
-    from es_keyphrase.keywords.scoring import score_keywords, stem_keys
+    from es_keyphrase.evaluation.metrics import calibration_error
+    from es_keyphrase.evaluation.scoring import score_keywords, stem_keys
+    from es_keyphrase.extraction import KeywordSettings, learn_keywords
     from es_keyphrase.text.analyzer import Analyzer
 
     train = {name: fit_keywords.records(data, name, "train") for name in fit_keywords.LANGUAGES}

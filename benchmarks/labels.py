@@ -17,9 +17,9 @@ from more_like_this import vote
 from peers import Labels, micro_f1
 
 import es_keyphrase
-from es_keyphrase.classify.metrics import calibration_error
-from es_keyphrase.engine.queries import more_like_this
-from es_keyphrase.engine.state import model_index
+from es_keyphrase.engine.query.queries import more_like_this
+from es_keyphrase.engine.store.state import model_index
+from es_keyphrase.evaluation.metrics import calibration_error
 
 # Each set's language, for the cluster's analyzer. Ours is only told a language that is no default.
 SETS = {

@@ -12,8 +12,8 @@ from typing import Any
 import orjson
 
 import es_keyphrase
-from es_keyphrase.engine.queries import more_like_this
-from es_keyphrase.threads import batched, overlap
+from es_keyphrase.core.threads import batched, overlap
+from es_keyphrase.engine.query.queries import more_like_this
 
 FIELDS = ["title", "text"]
 SHARE = 0.3  # of the vote, for a further label where records have several

@@ -16,6 +16,18 @@ _KEPT = ("ES_KEYPHRASE_TEST_", "ES_KEYPHRASE_OPENSEARCH")
 
 _sent = deque()
 
+pytest_plugins = ["harness.fixtures"]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark the tests that use a node, so that `-m quick` can run all the others."""
+    for item in items:
+        if {"server_url", "start_node"} & set(item.fixturenames):
+            item.add_marker("node")
+        if not item.get_closest_marker("node"):
+            item.add_marker("quick")
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_environment(tmp_path_factory):

@@ -9,17 +9,21 @@ import pytest
 import es_keyphrase
 
 PACKAGE = Path(es_keyphrase.__file__).parent
-# Modules at the package's root stand below all of these.
 LAYERS = {
-    "cli": 6,
-    "web": 6,
-    "jobs": 5,
-    "engine": 4,
-    "model": 3,
-    "phrases": 2,
-    "classify": 2,
-    "keywords": 2,
+    "cli": 9,
+    "web": 9,
+    "sklearn": 9,
+    "jobs": 8,
+    "evaluation": 7,
+    "localnode": 6,
+    "engine": 5,
+    "model": 4,
+    "mining": 3,
+    "labelling": 3,
+    "extraction": 3,
+    "files": 2,
     "text": 1,
+    "core": 0,
 }
 ENTRY_POINTS = {"__init__.py", "__main__.py"}
 
@@ -35,13 +39,13 @@ def imported(source, package):
 
 
 def violations(source, package):
-    own = [*package.split("."), None][1]
+    own = [*package.split("."), "sklearn"][1]  # the one module at the root
     for name in imported(source, package):
         top, layer = [*name.split("."), None][:2]
         if top in ("elasticsearch", "elastic_transport") and own != "engine":
             yield name
         # The bare package is the jobs' exports.
-        if top == "es_keyphrase" and LAYERS.get(layer or "jobs", 0) > LAYERS.get(own, 0):
+        if top == "es_keyphrase" and LAYERS.get(layer, LAYERS["jobs"]) > LAYERS[own]:
             yield name
 
 
@@ -66,8 +70,8 @@ def test_imports_point_down():
     ("source", "package"),
     [
         ("from ..engine import scan", "es_keyphrase.model"),
-        ("def f():\n    from ... import model", "es_keyphrase.text.files"),
-        ("from .text import corpus", "es_keyphrase"),
+        ("def f():\n    from ... import jobs", "es_keyphrase.engine.query"),
+        ("from ..text import corpus", "es_keyphrase.core"),
         ("import es_keyphrase", "es_keyphrase.engine"),
         ("from elasticsearch import helpers", "es_keyphrase.jobs"),
     ],

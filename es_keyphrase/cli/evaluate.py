@@ -89,7 +89,7 @@ def _check_page(name: str) -> None:
 
 
 def _print(result: Any) -> None:
-    from ..jobs.evaluate_report import introduction, sections
+    from ..evaluation.report import introduction, sections
 
     click.echo(printable("\n".join(introduction(result))))
     for section in sections(result):

@@ -7,7 +7,7 @@ from importlib import import_module
 
 import click
 
-from ..errors import KeyphraseError
+from ..core.errors import KeyphraseError
 
 # The modules of this package that define commands. Each command is a module-level click object.
 MODULES = ("local", "writes", "reads", "phrases", "serve", "evaluate", "offline")

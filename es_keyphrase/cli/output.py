@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ..rows import Progress
+    from ..core.rows import Progress
 
 Columns = Mapping[str, str | Callable[[Any], object]]
 """Each heading, with the row's key or a function of the row."""
@@ -35,7 +35,7 @@ def scored(items: Iterable[Mapping[str, Any]]) -> str:
 def show(rows: Iterable[Mapping[str, Any]], as_json: bool, columns: Columns) -> None:
     """Print rows as they come, as JSON Lines or as tables."""
     if as_json:
-        from ..json_text import dumps
+        from ..core.json_text import dumps
 
         write = sys.stdout.buffer.write
         for row in rows:

@@ -2,98 +2,97 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Unpack
+from functools import partial
+from typing import TYPE_CHECKING
 
-from typing_extensions import TypedDict
-
-from ..engine import queries
-from ..engine.connection import Cluster, Connection, as_cluster
-from ..engine.hits import Found
-from ..engine.neighbours import labelled, nearest
-from ..engine.store import Live, open_index
-from ..model.reading import check_choices
-from ..rows import Method, Progress, silent
+from ..core.options import Options, as_texts, option, takes
+from ..core.rows import Method, Progress, silent
+from ..engine.client.connection import Cluster, Connection, as_cluster
+from ..engine.query.hits import Found
+from ..engine.query.neighbours import labelled, nearest
+from ..engine.query.queries import Query, as_query, user_filter
+from ..engine.store.models import Live, open_index
 from ..text.records import Record
-from .asking import Texts, check_range, each_batch, listed, one_record, own_ids
-from .results import Classification
+from .common.asking import each_batch, one_record, own_ids
+from .common.results import Classification
 
 if TYPE_CHECKING:
-    from ..text.files import Inputs
+    from ..files import Inputs
 
 _BATCH = 250
 
 
-class ClassifyOptions(TypedDict, total=False):
-    method: Method  # auto
-    min_confidence: float  # 0; a label that is less likely is not chosen
-    labels: Texts  # the labels that may be given
-    exclude_labels: Texts  # and those that may not
-    filter: Any  # a query that neighbours must match
-    top: int  # 5 labels in the ranking
-    neighbours: int  # 5 nearest labelled records shown; the vote counts its own number
-    evidence: bool  # true; the phrases behind the answer
+@dataclass(frozen=True, kw_only=True)
+class ClassifyOptions(Options):
+    method: Method = option(
+        "auto", "A vote of the nearest records, the model's weights, or their validated blend."
+    )
+    min_confidence: float = option(
+        0.0, "Choose no label that is less likely than this.", metavar="P", least=0, most=1
+    )
+    labels: tuple[str, ...] = option(
+        (), "Give only these labels.", flag="--label", metavar="LABEL", convert=as_texts
+    )
+    exclude_labels: tuple[str, ...] = option(
+        (), "Never give these labels.", flag="--exclude-label", metavar="LABEL", convert=as_texts
+    )
+    filter: Query | None = option(
+        None, "Only records that match this query count as neighbours.", convert=as_query
+    )
+    top: int = option(5, "How many labels to rank.", least=1)
+    neighbours: int = option(5, "How many of the nearest records to show.", least=0, most=1_000)
+    evidence: bool = option(True, "Name the phrases behind each answer; without them is faster.")
 
 
-@dataclass(kw_only=True)
-class _Question:
-    method: Method = "auto"
-    min_confidence: float = 0.0
-    labels: Texts = ()
-    exclude_labels: Texts = ()
-    filter: Any = None
-    top: int = 5
-    neighbours: int = 5
-    evidence: bool = True
-
-    def __post_init__(self) -> None:
-        check_choices(self.method, self.min_confidence, self.top)
-        check_range("The number of neighbours", self.neighbours, 0, 1_000)
-        self._only, self._exclude = listed(self.labels), listed(self.exclude_labels)
-        self._filters = queries.user_filter(self.filter)
-
-    def answer(self, cluster: Cluster, live: Live, records: list[Record]) -> list[Classification]:
-        live.model.require_labels()
-        if self.method != "neighbours":
-            live.model.fetch_weights()
-        reading = live.model.read(records)
-        voters = 0 if self.method == "weights" else live.model.neighbours
-        found: Sequence[Sequence[Found]] = [()] * len(records)
-        if size := max(voters, self.neighbours):
-            filters = labelled(live, self._only, self._exclude) + self._filters
-            selves = own_ids(cluster, live, records)
-            found = nearest(cluster, live, reading.queries(), size, filters, skip=selves)
-        answers = reading.classify(
-            self.method,
-            [[(hit.score, hit.labels) for hit in hits[:voters]] for hits in found],
-            only=self._only or None,
-            exclude=self._exclude or None,
-            min_confidence=self.min_confidence,
-            top=self.top,
-            evidence=self.evidence,
+def _answer(
+    cluster: Cluster, options: ClassifyOptions, live: Live, records: list[Record]
+) -> list[Classification]:
+    live.model.require_labels()
+    if options.method != "neighbours":
+        live.model.fetch_weights()
+    reading = live.model.read(records)
+    voters = 0 if options.method == "weights" else live.model.neighbours
+    found: Sequence[Sequence[Found]] = [()] * len(records)
+    if size := max(voters, options.neighbours):
+        filters = labelled(live, options.labels, options.exclude_labels) + user_filter(
+            options.filter
         )
-        return [
-            {
-                "id": record.id,
-                "labels": answer["labels"],
-                "ranking": answer["ranking"],
-                "phrases": answer.get("phrases", []),
-                "neighbours": [
-                    {"id": hit.id, "score": hit.score, "labels": hit.labels}
-                    for hit in hits[: self.neighbours]
-                ],
-            }
-            for record, answer, hits in zip(records, answers, found, strict=True)
-        ]
+        selves = own_ids(cluster, live, records)
+        found = nearest(cluster, live, reading.queries(), size, filters, skip=selves)
+    answers = reading.classify(
+        options.method,
+        [[(hit.score, hit.labels) for hit in hits[:voters]] for hits in found],
+        only=options.labels or None,
+        exclude=options.exclude_labels or None,
+        min_confidence=options.min_confidence,
+        top=options.top,
+        evidence=options.evidence,
+    )
+    return [
+        {
+            "id": record.id,
+            "labels": answer["labels"],
+            "ranking": answer["ranking"],
+            "phrases": answer.get("phrases", []),
+            "neighbours": [
+                {"id": hit.id, "score": hit.score, "labels": hit.labels}
+                for hit in hits[: options.neighbours]
+            ],
+        }
+        for record, answer, hits in zip(records, answers, found, strict=True)
+    ]
 
 
+@takes(ClassifyOptions)
 def classify(
-    cluster: Connection, index: str, text: str, **options: Unpack[ClassifyOptions]
+    cluster: Connection, index: str, text: str, *, options: ClassifyOptions
 ) -> Classification:
     """Label one text. `labels` is the decision, and is empty when there is no evidence."""
-    question, cluster = _Question(**options), as_cluster(cluster)
-    return question.answer(cluster, open_index(cluster, index), [one_record(text)])[0]
+    cluster = as_cluster(cluster)
+    return _answer(cluster, options, open_index(cluster, index), [one_record(text)])[0]
 
 
+@takes(ClassifyOptions)
 def classify_many(
     cluster: Connection,
     index: str,
@@ -101,14 +100,11 @@ def classify_many(
     *,
     encoding: str = "utf-8",
     progress: Progress = silent,
-    **options: Unpack[ClassifyOptions],
+    options: ClassifyOptions,
 ) -> Iterator[Classification]:
     """Stream `classify` for each record of files or dicts. None is its own neighbour."""
-    question, own = _Question(**options), as_cluster(cluster)
-
-    def answer(live: Live, records: list[Record]) -> list[Classification]:
-        return question.answer(own, live, records)
-
+    cluster = as_cluster(cluster)
+    answer = partial(_answer, cluster, options)
     return each_batch(
-        own, index, inputs, answer, count=_BATCH, encoding=encoding, progress=progress
+        cluster, index, inputs, answer, count=_BATCH, encoding=encoding, progress=progress
     )

@@ -2,20 +2,21 @@
 
 from pathlib import Path
 
-from ..engine import indices
-from ..engine.connection import Cluster, Connection, as_cluster, connect
-from ..engine.layout import Layout
-from ..engine.scan import count
-from ..engine.state import State, read_state
-from ..engine.store import load_model
-from ..errors import SettingsError
+from ..core.errors import SettingsError
+from ..core.rows import Progress, silent
+from ..engine.client.connection import Cluster, Connection, as_cluster
+from ..engine.query.scan import count
+from ..engine.store.layout import Layout
+from ..engine.store.models import load_model
+from ..engine.store.state import State, read_state
+from ..engine.write import indices
 from ..model import Settings
-from ..rows import Progress, silent
 from ..text.records import Fields
-from .enriching import enrich
-from .indexing import index as index_records
+from .common.writing import WriteReport
+from .connect import connect
+from .enrich import enrich
+from .index import index as index_records
 from .local import local_start
-from .writing import WriteReport
 
 _LETTERS = Path(__file__).parents[1] / "sample/letters.jsonl"
 _NAMES = _LETTERS.with_name("label_names.csv")

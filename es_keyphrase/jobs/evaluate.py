@@ -3,23 +3,17 @@
 from collections.abc import Iterator
 from typing import Unpack
 
-from ..engine.connection import Cluster, Connection, as_cluster
-from ..engine.hits import Found
-from ..engine.neighbours import labelled, like_this, nearest
-from ..engine.queries import user_filter
-from ..engine.scan import resuming, scan_records
-from ..engine.state import find_state
-from ..engine.store import open_index
-from ..errors import ClusterError
-from ..model import Hits, Reading, Settings, balanced_sample
-from ..model.settings import files_read
-from ..rows import LearnOptions, Method, Progress, silent
-from ..text.files import Inputs, read_records
-from ..text.records import Record
-from ..threads import batched, overlap
-from .asking import own_ids
-from .checking import settings_for
-from .evaluate_offline import (
+from ..core.errors import ClusterError
+from ..core.rows import LearnOptions, Method, Progress, silent
+from ..core.threads import batched, overlap
+from ..engine.client.connection import Cluster, Connection, as_cluster
+from ..engine.query.hits import Found
+from ..engine.query.neighbours import labelled, like_this, nearest
+from ..engine.query.queries import user_filter
+from ..engine.query.scan import resuming, scan_records
+from ..engine.store.models import open_index
+from ..engine.store.state import find_state
+from ..evaluation.offline import (
     FOLDS,
     SAMPLE,
     check_plan,
@@ -28,7 +22,13 @@ from .evaluate_offline import (
     for_testing,
     learn_and_test,
 )
-from .evaluate_tally import Evaluation, Tally
+from ..evaluation.tally import Evaluation, Tally
+from ..files import Inputs, read_records
+from ..model import Hits, Reading, Settings, balanced_sample
+from ..model.settings import files_read
+from ..text.records import Record
+from .check import settings_for
+from .common.asking import own_ids
 
 _BATCH = 200
 

@@ -2,9 +2,9 @@
 
 from typing import TypedDict
 
-from ..engine import local_node
-from ..engine.local import Home
-from ..rows import Path, Progress, silent
+from ..core.rows import Path, Progress, silent
+from ..localnode import node as local_node
+from ..localnode.home import Home
 
 
 class NodeStatus(TypedDict):

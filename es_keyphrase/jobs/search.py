@@ -6,17 +6,17 @@ from typing import Any, NamedTuple, Unpack
 
 from typing_extensions import TypedDict
 
-from .. import limits
-from ..engine import hits, queries
-from ..engine.connection import Cluster, Connection, as_cluster
-from ..engine.queries import Query, Wording
-from ..engine.store import Live, open_index
-from ..errors import InputError, LimitError
-from ..rows import PhraseRow
-from .asking import Texts, check_range, listed
-from .results import FacetValue, Hit, SearchResult
-from .snippets import Locator, hit_row
-from .wordings import check_lengths, curated, stems_of
+from ..core import limits
+from ..core.errors import InputError, LimitError
+from ..core.rows import PhraseRow
+from ..engine.client.connection import Cluster, Connection, as_cluster
+from ..engine.query import hits, queries
+from ..engine.query.queries import Query, Wording
+from ..engine.store.models import Live, open_index
+from .common.asking import Texts, check_range, listed
+from .common.results import FacetValue, Hit, SearchResult
+from .common.snippets import Locator, hit_row
+from .common.wordings import check_lengths, curated, stems_of
 
 _SPARE_VALUES = 100  # asked for beyond a facet's size, since one large group may fill its top
 _EXACT_GROUPS = 100

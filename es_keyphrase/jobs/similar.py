@@ -6,23 +6,23 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .. import limits
-from ..engine import queries
-from ..engine.connection import Cluster, Connection, as_cluster
-from ..engine.hits import Found, stored
-from ..engine.neighbours import nearest
-from ..engine.queries import Query
-from ..engine.store import Live, open_index
-from ..errors import InputError, LimitError
-from ..rows import Progress, silent
-from ..sparse import Sparse, best_places, marked_in_runs, owners, pointers
+from ..core import limits
+from ..core.errors import InputError, LimitError
+from ..core.rows import Progress, silent
+from ..core.sparse import Sparse, best_places, marked_in_runs, owners, pointers
+from ..engine.client.connection import Cluster, Connection, as_cluster
+from ..engine.query import queries
+from ..engine.query.hits import Found, stored
+from ..engine.query.neighbours import nearest
+from ..engine.query.queries import Query
+from ..engine.store.models import Live, open_index
 from ..text.records import Record
-from .asking import Texts, check_range, each_batch, listed, one_record, own_ids
-from .results import Hit, SimilarRow
-from .snippets import hit_row
+from .common.asking import Texts, check_range, each_batch, listed, one_record, own_ids
+from .common.results import Hit, SimilarRow
+from .common.snippets import hit_row
 
 if TYPE_CHECKING:
-    from ..text.files import Inputs
+    from ..files import Inputs
 
 _HITS_A_BATCH = 2_000
 

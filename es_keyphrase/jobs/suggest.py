@@ -11,15 +11,15 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..engine.connection import Cluster, Connection, as_cluster
-from ..engine.hits import any_holds
-from ..engine.queries import Wording
-from ..engine.store import CACHE_SECONDS, Live, open_index
+from ..engine.client.connection import Cluster, Connection, as_cluster
+from ..engine.query.hits import any_holds
+from ..engine.query.queries import Wording
+from ..engine.store.models import CACHE_SECONDS, Live, open_index
 from ..model import Model
 from ..text.folding import fold, without_accents
-from .asking import check_range, listed
-from .results import Suggestion
-from .wordings import SLACK, check_lengths, curated, stems_of
+from .common.asking import check_range, listed
+from .common.results import Suggestion
+from .common.wordings import SLACK, check_lengths, curated, stems_of
 
 _MOST = 100
 _SPARE = 100  # candidates beyond those asked for, in case some are blocked or gone

@@ -1,6 +1,6 @@
 """One immutable, versioned value that holds all that was learned, and how it is learned."""
 
-from ..phrases.settings import Curation
+from ..mining.settings import Curation
 from .learning import learn
 from .model import Model, is_model_file
 from .reading import Hits, Reading

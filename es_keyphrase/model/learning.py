@@ -10,19 +10,19 @@ from typing import Any
 
 import numpy as np
 
-from .. import limits
-from ..classify.folds import assign_folds
-from ..classify.linear import learn_linear
-from ..classify.validation import FEWEST, FOLDS, Validated, held_out, try_fold, validate
-from ..errors import InputError, LimitError, SettingsError
-from ..kernel import hurry, warm
-from ..keywords import learn_keywords
-from ..phrases.authority import build, curated
-from ..phrases.spelling import listing_arrays, min_shared
-from ..phrases.stream import Streamer
-from ..phrases.weighting import Labelled
-from ..rows import Progress, silent
-from ..sparse import Sparse, pointers
+from ..core import limits
+from ..core.errors import InputError, LimitError, SettingsError
+from ..core.kernel import hurry, warm
+from ..core.rows import Progress, silent
+from ..core.sparse import Sparse, pointers
+from ..extraction import learn_keywords
+from ..labelling.folds import assign_folds
+from ..labelling.linear import learn_linear
+from ..labelling.validation import FEWEST, FOLDS, Validated, held_out, try_fold, validate
+from ..mining.authority import build, curated
+from ..mining.spelling import listing_arrays, min_shared
+from ..mining.stream import Streamer
+from ..mining.weighting import Labelled
 from ..text.analyzer import STEMMER, Analyzer
 from ..text.corpus import Corpus
 from ..text.records import Fields, Record
@@ -66,6 +66,7 @@ def learn(
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "settings": settings.to_json(),
         "stemmer": STEMMER,
+        "analysis": 1,
         "classes": lesson.classes,
         "keep_stop_words": keep,
         "min_records": min_shared(total),

@@ -11,17 +11,18 @@ from typing import Any, get_args
 
 import numpy as np
 
-from .. import rows
-from ..classify.calibration import Calibration
-from ..classify.linear import Linear
-from ..classify.neighbours import NEIGHBOURS
-from ..errors import KeyphraseError, ModelError
-from ..keywords import KeywordModel
-from ..phrases.authority import Authority
-from ..phrases.listing import Completions, Listing
-from ..phrases.stream import Streamer
+from ..core import rows
+from ..core.errors import KeyphraseError, ModelError
+from ..extraction import KeywordModel
+from ..labelling.calibration import Calibration
+from ..labelling.linear import Linear
+from ..labelling.neighbours import NEIGHBOURS
+from ..mining.authority import Authority
+from ..mining.listing import Completions, Listing
+from ..mining.stream import Streamer
 from ..text.analyzer import STEMMER, Analyzer
 from ..text.records import Record
+from .formats import completed_header
 from .packing import MAGIC, Packed, decoding, format_of, pack, texts, unpack
 from .reading import Reading
 from .settings import Settings
@@ -37,7 +38,10 @@ class Model:
     def __init__(self, parts: Mapping[str, Packed]) -> None:
         self.parts = parts
         with decoding():
-            header = unpack(parts["header"])[0]
+            stored = unpack(parts["header"])[0]
+            self.format = format_of(parts["header"])
+            header = completed_header(stored, self.format)
+            self.analysis = int(header["analysis"])
             self.version, self.created = texts([header["version"], header["created"]])
             self.settings = Settings.from_json(header["settings"])
             self.classes = texts(header["classes"])
@@ -132,12 +136,12 @@ class Model:
 
     def save(self, path: rows.Path) -> None:
         """Write one file that only its owner can read. An older file is replaced only whole."""
-        parts = {name: np.frombuffer(self.parts[name], np.uint8) for name in PARTS}
+        parts = {name: np.frombuffer(part, np.uint8) for name, part in self.parts.items()}
         target = check_target(path)
         descriptor, draft = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
         try:
             with os.fdopen(descriptor, "wb") as file:
-                file.write(pack(None, parts, format_of(parts["header"].tobytes())))
+                file.write(pack(None, parts, self.format))
             Path(draft).replace(target)
         finally:
             Path(draft).unlink(missing_ok=True)

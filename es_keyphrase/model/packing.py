@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import ModelError, SettingsError
-from ..json_text import dumps, loads
+from ..core.errors import ModelError, SettingsError
+from ..core.json_text import dumps, loads
 
 MAGIC = b"ESKPHRS\n"
-FORMAT = 2
+FORMAT = 3
 
 Packed = bytes | bytearray
 

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 
-from ..classify.neighbours import nearest, vote
-from ..errors import SettingsError
-from ..keywords import Vocabulary
-from ..phrases.authority import Found
-from ..phrases.evidence import phrase_rows
-from ..rows import Answer, KeywordRow, LabelRow, Method, PhraseRow
-from ..sparse import Bools, Floats, Ints, Sparse, best_places, marked_in_runs, pointers
+from ..core.errors import SettingsError
+from ..core.rows import Answer, KeywordRow, LabelRow, Method, PhraseRow
+from ..core.sparse import Bools, Floats, Ints, Sparse, best_places, marked_in_runs, pointers
+from ..core.threads import lazy
+from ..extraction import Vocabulary
+from ..labelling.neighbours import nearest, vote
+from ..mining.authority import Found
+from ..mining.evidence import phrase_rows
 from ..text.corpus import Corpus
-from ..threads import lazy
 
 if TYPE_CHECKING:
     from .model import Model

@@ -4,7 +4,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from .. import limits
+from ..core import limits
 from ..text.records import Record
 
 

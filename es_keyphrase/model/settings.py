@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass, field, replace
 from os import PathLike
 from typing import Any, Unpack
 
-from ..errors import SettingsError
-from ..keywords import KeywordSettings, Vocabulary
-from ..phrases.settings import Curation, MiningSettings
-from ..rows import LearnOptions
+from ..core.errors import SettingsError
+from ..core.rows import LearnOptions
+from ..extraction import KeywordSettings, Vocabulary
+from ..mining.settings import Curation, MiningSettings
 from ..text import languages as known
 from ..text.records import Fields, tidy
 from .packing import texts
@@ -103,7 +103,7 @@ def files_read(options: LearnOptions, encoding: str = "utf-8") -> LearnOptions:
     """Return the options with the contents of the files that they name."""
     options = options.copy()
     if isinstance(names := options.get("label_names"), str | PathLike):
-        from ..text.files import read_label_names
+        from ..files import read_label_names
 
         options["label_names"] = read_label_names(names, encoding=encoding)
     if options.get("vocabulary") is not None:

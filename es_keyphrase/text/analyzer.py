@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import Stemmer
 
-from ..hashing import code_points
-from ..kernel import kernel
-from ..sparse import Bools, Ints, pointers
-from ..threads import batched
+from ..core.hashing import code_points
+from ..core.kernel import kernel
+from ..core.sparse import Bools, Ints, pointers
+from ..core.threads import batched
 from . import languages as known
 from .characters import kinds_of
 from .corpus import Corpus

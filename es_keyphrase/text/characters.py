@@ -4,8 +4,8 @@ import unicodedata
 
 import numpy as np
 
-from ..kernel import kernel
-from ..sparse import Ints
+from ..core.kernel import kernel
+from ..core.sparse import Ints
 
 # Word characters come first, so that one comparison finds them.
 LOWER = 1  # also letters that have no case

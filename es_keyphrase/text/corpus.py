@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..hashing import code_points
-from ..kernel import kernel
-from ..sparse import Bools, Ints, gather, pointers
-from ..threads import lazy
+from ..core.hashing import code_points
+from ..core.kernel import kernel
+from ..core.sparse import Bools, Ints, gather, pointers
+from ..core.threads import lazy
 
 if TYPE_CHECKING:
     from .lexicon import Lexicon

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import Stemmer
 
-from ..errors import SettingsError
+from ..core.errors import SettingsError
 from .folding import fold
 
 # A word's role, as bits.

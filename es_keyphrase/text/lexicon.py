@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from .. import limits
-from ..hashing import Interner, hash_strings
-from ..sparse import Ints
+from ..core import limits
+from ..core.hashing import Interner, hash_strings
+from ..core.sparse import Ints
 from . import languages
 from .folding import fold
 from .stemming import Stem, stemmer

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from .. import limits
-from ..errors import InputError, LimitError, SettingsError
+from ..core import limits
+from ..core.errors import InputError, LimitError, SettingsError
 
 _ONLY_TEXT = frozenset([str]).issuperset
 _UNBRACKETED = r"(?![^()]{0,200}\))"  # nothing separates inside t(9;22)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..kernel import inline, kernel
-from ..sparse import Bools, Ints
+from ..core.kernel import inline, kernel
+from ..core.sparse import Bools, Ints
 from .characters import (
     APOSTROPHE,
     BLANK,

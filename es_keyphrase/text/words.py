@@ -8,20 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ..hashing import mix
-from ..kernel import inline, kernel
-from ..sparse import Ints
-from .characters import (
-    APOSTROPHE,
-    COMMA,
-    DIGIT,
-    DOT,
-    HYPHEN,
-    MARK,
-    RAISED,
-    UNSEGMENTED,
-    UPPER,
-)
+from ..core.hashing import mix
+from ..core.kernel import inline, kernel
+from ..core.sparse import Ints
+from .characters import APOSTROPHE, COMMA, DIGIT, DOT, HYPHEN, MARK, RAISED, UNSEGMENTED, UPPER
 
 # A word's shape, as bits.
 CAPITAL = 1  # it starts with a capital

@@ -16,9 +16,9 @@ from starlette.types import Receive, Scope, Send
 
 import es_keyphrase
 
-from ..engine.connection import Connection
-from ..errors import ClusterError, KeyphraseError, LimitError, ModelError
-from ..json_text import dumps
+from ..core.errors import ClusterError, KeyphraseError, LimitError, ModelError
+from ..core.json_text import dumps
+from ..engine.client.connection import Connection
 from .routes import LISTING, OF_AN_INDEX, PREFIX, Route
 from .workers import Workers
 

@@ -12,7 +12,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ..engine.connection import Connection
+from ..engine.client.connection import Connection
 from .api import Api, Served, own_path
 from .guard import Guard
 from .openapi import describe

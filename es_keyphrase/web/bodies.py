@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from .. import limits
-from ..rows import Method
+from ..core import limits
+from ..core.rows import Method
 
 # Other kinds can run a script, or read another index with the server's rights.
 _LEAVES = (

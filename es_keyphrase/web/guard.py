@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from .. import limits
+from ..core import limits
 from .api import own_path, refuse
 
 _FOR_DATA = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"no-store")]

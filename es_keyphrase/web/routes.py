@@ -7,8 +7,8 @@ from pydantic import create_model
 
 import es_keyphrase
 
-from ..jobs import results
-from ..rows import PhraseListing
+from ..core.rows import PhraseListing
+from ..jobs.common import results
 from . import bodies
 
 PREFIX = "/api/indices"

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import es_keyphrase
 
-from ..engine.connection import Connection
-from ..errors import SettingsError
+from ..core.errors import SettingsError
+from ..engine.client.connection import Connection
 
 _SHORTEST_TOKEN = 16
 

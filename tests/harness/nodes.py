@@ -3,8 +3,8 @@
 import json
 from urllib.request import ProxyHandler, build_opener
 
-from es_keyphrase.engine import local_node
-from es_keyphrase.engine.local import Home
+from es_keyphrase.localnode import node as local_node
+from es_keyphrase.localnode.home import Home
 
 
 def get_json(url):

@@ -1,0 +1,119 @@
+"""A job's options, declared once for Python, the command line and REST.
+
+A message names an option as Python spells it, in backticks and with its equals sign: `top=`, or
+`in_place=True`. The command line and REST rewrite that into their own terms before they show it.
+"""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import Field, dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any, Literal, TypeVar, get_args, get_origin
+
+from .errors import InputError, SettingsError
+
+R = TypeVar("R")
+
+Interface = Literal["cli", "rest"]
+Texts = str | Iterable[str]
+"""One text, or several."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class About:
+    """What the interfaces need to know of an option, beyond its name, type and default."""
+
+    help: str
+    flag: str | None = None  # on the command line, if it is not the name with dashes
+    metavar: str | None = None
+    least: float | None = None
+    most: float | None = None
+    convert: Callable[[Any], Any] | None = None  # from what callers give to the declared type
+    offered: tuple[Interface, ...] = ("cli", "rest")  # besides Python
+
+
+def option(default: Any, help: str, **about: Any) -> Any:
+    """Declare a field of an `Options` class. The keywords are those of `About`."""
+    return field(default=default, metadata={"about": About(help=help, **about)})
+
+
+def about(declared: Field[Any]) -> About:
+    """Return what `option` was told of a field."""
+    told: About = declared.metadata["about"]
+    return told
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The base of each job's options. It converts and checks them as they are declared."""
+
+    def __post_init__(self) -> None:
+        for declared in fields(self):
+            value = getattr(self, declared.name)
+            if value is declared.default:
+                continue
+            if convert := about(declared).convert:
+                value = convert(value)
+                object.__setattr__(self, declared.name, value)
+            if value is not None or declared.default is not None:
+                _check_choice(declared, value)
+                _check_range(declared, value)
+
+
+def choices(declared: Field[Any]) -> tuple[str, ...]:
+    """Return the values of an option whose type is a `Literal`, or one that may also be None."""
+    kinds = (declared.type, *get_args(declared.type))
+    return next((get_args(kind) for kind in kinds if get_origin(kind) is Literal), ())
+
+
+def _check_choice(declared: Field[Any], value: Any) -> None:
+    if (allowed := choices(declared)) and value not in allowed:
+        raise SettingsError(f"`{declared.name}=` is {value!r}. Choose from: {', '.join(allowed)}.")
+
+
+def _check_range(declared: Field[Any], value: Any) -> None:
+    least, most = about(declared).least, about(declared).most
+    if least is None:
+        return
+    whole = declared.type in (int, int | None)
+    is_number = isinstance(value, Integral if whole else Real)
+    if not (is_number and value >= least and (most is None or value <= most)):
+        kind = "a whole number" if whole else "a number"
+        span = f"of {least:,} or more" if most is None else f"from {least:,} to {most:,}"
+        raise SettingsError(f"`{declared.name}=` is {value!r}. Give {kind} {span}.")
+
+
+def as_texts(texts: Texts | None) -> tuple[str, ...]:
+    """Take a lone string as one item, never as its letters, and read a generator once."""
+    if texts is None:
+        return ()
+    items = tuple(texts) if isinstance(texts, Iterable) and not isinstance(texts, str) else (texts,)
+    if not all(isinstance(item, str) for item in items):
+        raise InputError("Phrases and labels are text. Give each as a string, such as '155.0'.")
+    return tuple(map(str, items))
+
+
+def takes(kind: type[Options]) -> Callable[[Callable[..., R]], Callable[..., R]]:
+    """Let callers give a job's `options` parameter as keywords, one for each field of `kind`."""
+    names = [declared.name for declared in fields(kind)]
+
+    def decorate(job: Callable[..., R]) -> Callable[..., R]:
+        signature = inspect.signature(job)
+        own = {name: it for name, it in signature.parameters.items() if name != "options"}
+
+        @functools.wraps(job)
+        def call(*args: Any, **keywords: Any) -> R:
+            passed = {name: keywords.pop(name) for name in own.keys() & keywords.keys()}
+            if unknown := keywords.keys() - names:
+                raise SettingsError(
+                    f"There is no option {min(unknown)!r}. Choose from: {', '.join(names)}."
+                )
+            return job(*args, **passed, options=kind(**keywords))
+
+        # So that help() and a notebook show each option with its default.
+        shown = [*own.values(), *inspect.signature(kind).parameters.values()]
+        vars(call)["__signature__"] = signature.replace(parameters=shown)
+        return call
+
+    return decorate

@@ -1,0 +1,1 @@
+"""Connecting, sending requests and explaining their failures."""

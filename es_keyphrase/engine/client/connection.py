@@ -1,0 +1,248 @@
+"""Connecting, and the one path that every request takes."""
+
+import copy
+import logging
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, Protocol
+from urllib.parse import quote, urlencode
+from weakref import WeakKeyDictionary
+
+from ...core import json_text
+from ...core.errors import SettingsError
+from . import verbatim
+from .direct import DirectTransport
+from .failures import Backoff, RequestError, no_reply, not_json, partial, refusal
+from .transport import JSON, NDJSON, Transport, dumps
+
+if TYPE_CHECKING:
+    from elasticsearch import Elasticsearch
+
+TIMEOUT = 60.0
+PATIENCE = 90.0
+_QUERY_PATIENCE = 1.5
+
+_log = logging.getLogger("es_keyphrase")
+
+
+@lru_cache(256)
+def path(*parts: str) -> str:
+    """Join names into a URL path; no name can reach another endpoint."""
+    if any(part in ("", ".", "..") for part in parts):
+        raise SettingsError("An index name or id is empty or only dots. Give the real one.")
+    return "".join(f"/{quote(part, safe='', errors='replace')}" for part in parts)
+
+
+@dataclass
+class _Shared:
+    reached: bool = False
+    cache: dict[Any, Any] = field(default_factory=dict)
+
+
+class OwnClient(Protocol):
+    """Stands for `Elasticsearch`, which is slow to import."""
+
+    @property
+    def transport(self) -> Any: ...
+
+
+class Cluster:
+    """A connection, safe to share between threads."""
+
+    def __init__(
+        self,
+        way: DirectTransport | OwnClient,
+        timeout: float | None = None,
+        patience: float | None = None,
+    ) -> None:
+        self._transport: Transport
+        if isinstance(way, DirectTransport):
+            self._transport = way
+        else:
+            from .official import OfficialTransport
+
+            self._transport = official = OfficialTransport(way)
+            timeout = timeout or official.timeout
+        self.patience = _QUERY_PATIENCE
+        self._job_patience = _default_patience() if patience is None else patience
+        self._timeout = timeout or TIMEOUT
+        self._loads: Callable[[bytes], Any] = json_text.loads
+        self._shared = _Shared()
+
+    @property
+    def client(self) -> "Elasticsearch":
+        """An official client for this cluster."""
+        return self._transport.client
+
+    @property
+    def cache(self) -> dict[Any, Any]:
+        """What is remembered about this cluster's indices."""
+        return self._shared.cache
+
+    @property
+    def address(self) -> str:
+        """The nodes' URLs, with no credentials."""
+        return self._transport.address
+
+    def __repr__(self) -> str:
+        return f"Cluster({self.address})"
+
+    def close(self) -> None:
+        self._transport.close()
+
+    def patient(self) -> "Cluster":
+        """Return a view for long jobs, which waits out an overload or a node's restart."""
+        view = copy.copy(self)
+        view.patience = self._job_patience
+        return view
+
+    def keeping_digits(self) -> "Cluster":
+        """Return a view whose replies `verbatim.dumps` writes back with every number unchanged."""
+        view = copy.copy(self)
+        view._loads = verbatim.loads
+        return view
+
+    def call(
+        self,
+        method: str,
+        target: str,
+        body: Any = None,
+        *,
+        params: Mapping[str, Any] | None = None,
+        retry: bool = True,
+        whole: bool = False,
+    ) -> Any:
+        """Send a request and return its reply, or raise RequestError.
+
+        A body of bytes is newline-delimited JSON. Failures that may pass are retried with
+        back-off. With `whole`, a reply that leaves out shards is such a failure.
+        """
+        backoff = Backoff(self.patience)
+        while True:
+            try:
+                reply = self._send(method, target, body, params)
+                if whole and (failure := partial(reply)):
+                    raise failure
+                return reply
+            except RequestError as error:
+                # A cluster that has never answered is more likely a wrong address than an outage.
+                if not (retry and error.passing and self._shared.reached and backoff.wait()):
+                    raise
+
+    def optional(self, method: str, target: str, body: Any = None, **params: Any) -> Any:
+        """Like `call`, but None where this server lacks the API or this user the right to it."""
+        try:
+            return self.call(method, target, body, params=params)
+        except RequestError as error:
+            if error.status in (400, 403, 404, 405, 410):
+                return None
+            raise
+
+    def search(self, index: str, body: Mapping[str, Any], **params: Any) -> dict[str, Any]:
+        """Search. With `filter_path`, keep `_shards` and `timed_out` in it."""
+        params["allow_partial_search_results"] = False
+        reply: dict[str, Any] = self.call(
+            "POST", path(index, "_search"), body, params=params, whole=True
+        )
+        return reply
+
+    def msearch(
+        self, index: str, bodies: Sequence[Mapping[str, Any] | bytes], **params: Any
+    ) -> list[dict[str, Any]]:
+        """Run searches, as dicts or as JSON, in one request; send again those that may pass.
+
+        With `filter_path`, keep `responses.status`, `.error`, `._shards` and `.timed_out` in it.
+        """
+        lines = [body if isinstance(body, bytes) else dumps(body) for body in bodies]
+        replies: list[dict[str, Any]] = [{}] * len(lines)
+        waiting = list(range(len(lines)))
+        backoff = Backoff(self.patience)
+        while waiting:
+            payload = b"".join([b"{}\n%b\n" % lines[i] for i in waiting])
+            answers = self.call("POST", path(index, "_msearch"), payload, params=params)
+            failures: dict[int, RequestError] = {}
+            for i, reply in zip(waiting, answers["responses"], strict=True):
+                replies[i] = reply
+                if "error" in reply:
+                    failures[i] = refusal(reply.get("status", 500), reply["error"], "a search")
+                elif failure := partial(reply):
+                    failures[i] = failure
+            lasting = [failure for failure in failures.values() if not failure.passing]
+            if lasting or (failures and not backoff.wait()):
+                raise (lasting or list(failures.values()))[0]
+            waiting = list(failures)
+        return replies
+
+    def mget(
+        self, index: str | None, docs: Sequence[Mapping[str, Any]], **params: Any
+    ) -> list[dict[str, Any]]:
+        """Get documents as they are now, in order. One that is not there has `found` false."""
+        target = path(index, "_mget") if index else "/_mget"
+        backoff = Backoff(self.patience)
+        while docs:
+            found = self.call("POST", target, {"docs": docs}, params=params)["docs"]
+            errors = [doc["error"] for doc in found if "error" in doc]
+            if not errors:
+                return list(found)
+            failure = refusal(400, errors[0], "a read of records")
+            if not (failure.passing and backoff.wait()):
+                raise failure
+        return []
+
+    def _send(self, method: str, target: str, body: Any, params: Mapping[str, Any] | None) -> Any:
+        kind = NDJSON if isinstance(body, bytes) else JSON
+        if body is not None and kind is JSON:
+            try:
+                body = dumps(body)
+            except (TypeError, ValueError):
+                raise not_json(self.address) from None
+        whole = target + _query(*params.items()) if params else target
+        try:
+            status, text = self._transport.exchange(method, whole, body, kind, self._timeout)
+        except OSError as error:
+            raise no_reply(error, self.address, self._timeout) from None
+        _log.debug("%s %s: %d", method, target, status)
+        self._shared.reached = True
+        try:
+            reply = self._loads(text)
+        except ValueError:
+            reply = None
+        if status >= 300:
+            cause = reply.get("error") if isinstance(reply, dict) else None
+            raise refusal(status, cause, f"{method} {target}")
+        if not isinstance(reply, dict | list):
+            raise not_json(self.address)
+        return reply
+
+
+@lru_cache(256)
+def _query(*params: tuple[str, Any]) -> str:
+    return "?" + urlencode([(k, str(v).lower() if isinstance(v, bool) else v) for k, v in params])
+
+
+_OWN_CLIENTS: WeakKeyDictionary[OwnClient, Cluster] = WeakKeyDictionary()
+Connection = Cluster | OwnClient
+
+
+def as_cluster(cluster: Connection) -> Cluster:
+    """Accept what every job accepts. One client always gives the same Cluster, and its caches."""
+    if isinstance(cluster, Cluster):
+        return cluster
+    from elasticsearch import Elasticsearch
+
+    if not isinstance(cluster, Elasticsearch):
+        raise SettingsError(
+            "The first argument must be `es_keyphrase.connect(...)` or an Elasticsearch client."
+        )
+    if cluster not in _OWN_CLIENTS:
+        _OWN_CLIENTS[cluster] = Cluster(cluster)
+    return _OWN_CLIENTS[cluster]
+
+
+def _default_patience() -> float:
+    try:
+        return float(os.environ.get("ES_KEYPHRASE_PATIENCE") or PATIENCE)
+    except ValueError:
+        raise SettingsError("ES_KEYPHRASE_PATIENCE is not a number. Give seconds.") from None

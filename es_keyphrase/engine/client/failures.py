@@ -1,0 +1,173 @@
+"""The cluster's errors as our own. A server's reason may quote a record or a query, so only
+reasons of kinds that never do are passed on."""
+
+import re
+import time
+from collections.abc import Iterator, Mapping
+from random import uniform
+from typing import Any
+
+from ...core.errors import ClusterError
+
+_SAFE_REASONS = {
+    "circuit_breaking_exception",
+    "cluster_block_exception",
+    "index_closed_exception",
+    "invalid_index_name_exception",
+    "too_many_clauses",
+    "too_many_nested_clauses",
+}
+_PASSING = {
+    "circuit_breaking_exception",
+    "es_rejected_execution_exception",
+    "illegal_index_shard_state_exception",
+    "no_shard_available_action_exception",
+    "node_closed_exception",
+    "node_disconnected_exception",
+    "node_not_connected_exception",
+    "rejected_execution_exception",
+    "shard_not_found_exception",
+}
+_LASTING = {"script_exception", "too_many_clauses", "too_many_nested_clauses"}
+_REMEDIES = {
+    400: "Check the options, above all any --filter; the server's log has the details.",
+    401: "Check --api-key, or --user and --password.",
+    403: "`es-keyphrase check INDEX` prints the role that is needed and any block on the index.",
+    413: "Raise http.max_content_length on the cluster, or split the largest records.",
+    429: "The cluster is overloaded. Try again later, or with --max-rate.",
+}
+_FIELD = re.compile(r"^(?:\[\d+:\d+\] )?(?:failed to parse field|object mapping for) \[([^\]]+)\]")
+_ACTION = re.compile(r"\[((?:indices|cluster):[\w/]+)")
+
+
+class RequestError(ClusterError):
+    """A request failed. `status` is 0 when no reply came; `kinds` are the server's error types.
+
+    `reasons` is the server's own wording, for code to inspect and never to show.
+    """
+
+    def __init__(self, message: str, status: int = 0, error: Any = None) -> None:
+        super().__init__(message)
+        self.status = status
+        self.kinds = {kind for kind, _ in _causes(error)}
+        self.reasons = "; ".join(dict.fromkeys(reason for _, reason in _causes(error)))
+
+    @property
+    def context_lost(self) -> bool:
+        """Whether a scroll is gone, by expiry or with the node that held it."""
+        return (
+            "search_context_missing_exception" in self.kinds or "] is not available" in self.reasons
+        )
+
+    @property
+    def passing(self) -> bool:
+        """Whether the same request may succeed later."""
+        if self.kinds & _LASTING:
+            return False
+        return self.status in (0, 408, 429, 500, 502, 503, 504) or bool(self.kinds & _PASSING)
+
+
+def _causes(error: Any) -> Iterator[tuple[str, str]]:
+    if isinstance(error, list):
+        for item in error:
+            yield from _causes(item)
+    elif isinstance(error, Mapping):
+        if "type" in error:
+            yield str(error["type"]), str(error.get("reason") or "")
+        for key in ("root_cause", "caused_by", "failed_shards", "reason"):
+            yield from _causes(error.get(key))
+
+
+def explain(error: Any) -> str:
+    """Say what the server objected to, with nothing of the record or query."""
+    said: dict[str, str] = {}
+    for kind, reason in _causes(error):
+        if kind in _SAFE_REASONS:
+            said[kind] = f"{kind}: {reason}"
+        elif kind == "security_exception" and (denied := _ACTION.search(reason)):
+            said[kind] = f"no right to {denied[1]}"
+        elif field := _FIELD.match(reason):
+            said[kind] = f"{kind} in field {field[1]!r}"
+        else:
+            said.setdefault(kind, kind)
+    return "; ".join(said.values()) or "no reason given"
+
+
+def refusal(status: int, error: Any, what: str) -> RequestError:
+    """Turn an error reply to the request `what` into an error with a remedy."""
+    if isinstance(error, Mapping) and error.get("type") == "index_not_found_exception":
+        message = (
+            f"There is no index {error.get('index', '')!r}. Check its name, or create it with "
+            "`es-keyphrase index INDEX FILE`."
+        )
+    elif any("document level security" in reason for _, reason in _causes(error)):
+        message = (
+            "A role with field or document level security cannot update records. Use another "
+            "role, or keep our fields in a copy with `mine --into NEW`."
+        )
+    else:
+        remedy = _REMEDIES.get(status, "Check the cluster's health, then run the command again.")
+        message = f"The cluster answered {what} with status {status} ({explain(error)}). {remedy}"
+    return RequestError(message, status, error)
+
+
+def no_reply(error: OSError, address: str, timeout: float) -> RequestError:
+    """Turn a transport's failure into an error with a remedy."""
+    from ssl import SSLEOFError, SSLError
+
+    if isinstance(error, SSLError) and not isinstance(error, SSLEOFError):
+        cause = "No trusted TLS connection could be made to"
+        remedy = "Check the host name and the scheme, or give its certificate as --ca-cert."
+    elif isinstance(error, TimeoutError):
+        cause = f"No answer came in {timeout:g} s from"
+        remedy = "Check its address and its health, then run the command again."
+    else:
+        cause = "Cannot reach"
+        remedy = "Check --url or ES_KEYPHRASE_URL, and that the cluster is running."
+    return RequestError(f"{cause} the cluster at {address}. {remedy}")
+
+
+def not_json(address: str) -> RequestError:
+    return RequestError(
+        f"Something other than JSON was exchanged with the cluster at {address}. Check that "
+        "--url is the cluster's HTTP port, and that a filter is plain JSON."
+    )
+
+
+def partial(reply: Mapping[str, Any]) -> RequestError | None:
+    """Return an error if a reply leaves out shards, so that it is never taken as complete."""
+    shards = reply.get("_shards", {})
+    missing = max(shards.get("failed", 0), shards.get("total", 0) - shards.get("successful", 0))
+    if not missing and not reply.get("timed_out"):
+        return None
+    failures = shards.get("failures")
+    cause = (
+        f"{missing} of {shards.get('total')} shards failed ({explain(failures)})"
+        if missing
+        else "The search timed out"
+    )
+    return RequestError(
+        f"{cause}, so the result would be incomplete. Check the cluster's health and try again.",
+        503,
+        failures,
+    )
+
+
+class Backoff:
+    """Pauses that double, for as long as `patience` seconds have not passed since the first."""
+
+    def __init__(self, patience: float) -> None:
+        self._patience = patience
+        self._deadline: float | None = None
+        self._pause = 0.1
+
+    def wait(self) -> bool:
+        """Sleep and return True, or return False when it is time to give up."""
+        now = time.monotonic()
+        if self._deadline is None:
+            self._deadline = now + self._patience
+        if now >= self._deadline:
+            return False
+        time.sleep(min(self._pause * uniform(1, 1.5), self._deadline - now))
+        self._pause = min(self._pause * 2, 4)
+        return True

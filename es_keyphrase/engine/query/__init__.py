@@ -1,0 +1,1 @@
+"""Queries as plain dicts, and reading what they find."""

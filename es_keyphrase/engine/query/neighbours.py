@@ -1,0 +1,164 @@
+"""The nearest stored records of query vectors."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from ...core import limits
+from ...core.sparse import Sparse
+from ...text.records import Record
+from ..client.connection import Cluster
+from ..client.failures import RequestError
+from ..store.layout import SCALE
+from ..store.models import Live
+from .hits import PAGE, Found, found, pages, request, send, stored
+from .queries import (
+    Query,
+    any_of,
+    feature_clauses,
+    has_id,
+    label_filters,
+    more_like_this,
+    narrowed,
+    over_norm,
+    user_filter,
+)
+
+_SPARE_HITS = 10  # rescored beyond those asked for, since the norm can reorder near ties
+_REFUSAL_SECONDS = 600
+
+
+def nearest(
+    cluster: Cluster,
+    live: Live,
+    queries: Sparse,
+    size: int,
+    filters: Sequence[Query] = (),
+    *,
+    skip: Sequence[str | None] = (),
+    exact: bool = False,
+    texts: bool = False,
+) -> list[list[Found]]:
+    """Return each query's best records, in one round trip.
+
+    Scores are cosines, to within 0.4% unless `exact`. With `texts`, hits carry their text.
+    `skip` names, for each query, a record to leave out.
+    """
+    live.require_vectors()
+    if any(skip):
+        results = nearest(cluster, live, queries, size + 1, filters, exact=exact, texts=texts)
+        return _without(results, skip, size)
+    clauses = feature_clauses(live, queries.ids, queries.values)
+    bounds = queries.ptr.tolist()
+    rows = [clauses[bounds[i] : bounds[i + 1]] for i in range(queries.n_rows)]
+    bodies = {
+        i: request(live, narrowed(any_of(row), filters), size, texts)
+        for i, row in enumerate(rows)
+        if 0 < len(row) <= limits.QUERY_CLAUSES
+    }
+    if exact:
+        replies = _rescored(cluster, live, list(bodies.values()))
+    else:
+        replies = send(cluster, live, list(bodies.values()))
+    results = [[] for _ in rows]
+    for i, reply in zip(bodies, replies, strict=True):
+        results[i] = found(live, reply, 1 if exact else SCALE)
+    for i, row in enumerate(rows):
+        if len(row) > limits.QUERY_CLAUSES:
+            results[i] = _in_parts(cluster, live, row, size, filters)
+            if texts:
+                results[i] = _with_texts(cluster, live, results[i])
+    return results
+
+
+def labelled(live: Live, only: Sequence[str] = (), exclude: Sequence[str] = ()) -> list[Query]:
+    """Return the filters for a vote: labelled records, of those that the model learns from."""
+    model = live.model
+    by_label = label_filters(live.layout, model.classes, only, exclude)
+    return user_filter(model.settings.filter) + by_label
+
+
+def like_this(
+    cluster: Cluster,
+    live: Live,
+    records: Sequence[Record],
+    size: int,
+    filters: Sequence[Query] = (),
+    *,
+    skip: Sequence[str | None] = (),
+) -> list[list[Found]]:
+    """Answer as `nearest` does, but by the cluster's own `more_like_this`, tuned."""
+    fields = live.model.settings.fields.text
+    texts = ["\n".join(text for _, text in record.texts) for record in records]
+    bodies = [
+        request(live, narrowed(more_like_this(fields, text), filters), size + any(skip))
+        for text in texts
+    ]
+    results = [found(live, reply) for reply in send(cluster, live, bodies)]
+    return _without(results, skip, size) if any(skip) else results
+
+
+def _without(
+    results: list[list[Found]], skip: Sequence[str | None], size: int
+) -> list[list[Found]]:
+    pairs = zip(results, skip, strict=True)
+    return [[hit for hit in hits if hit.id != own][:size] for hits, own in pairs]
+
+
+def _exact(live: Live, body: dict[str, Any], script: bool = True) -> dict[str, Any]:
+    """Add the rescorer that turns the best hits' dot products into cosines."""
+    rescorer = {
+        "rescore_query": over_norm(live, {"match_all": {}}, script),
+        "score_mode": "multiply",
+    }
+    return {**body, "rescore": {"window_size": body["size"] + _SPARE_HITS, "query": rescorer}}
+
+
+def _rescored(cluster: Cluster, live: Live, bodies: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Divide by the norm in Painless or, where scripts are refused, in `function_score`."""
+    if time.monotonic() >= cluster.cache.get("no scripts until", 0):
+        try:
+            return send(cluster, live, [_exact(live, body) for body in bodies])
+        except RequestError as error:
+            if "script" not in error.reasons.lower():
+                raise
+        replies = send(cluster, live, [_exact(live, body, False) for body in bodies])
+        cluster.cache["no scripts until"] = time.monotonic() + _REFUSAL_SECONDS
+        return replies
+    return send(cluster, live, [_exact(live, body, False) for body in bodies])
+
+
+def _in_parts(
+    cluster: Cluster, live: Live, clauses: list[Query], size: int, filters: Sequence[Query]
+) -> list[Found]:
+    """Rank by a sum of several queries, exactly, with Fagin's threshold algorithm.
+
+    Each round reads a page of every part's ranking and scores the new records in all parts. No
+    unseen record can score more than the sum of the pages' last scores.
+    """
+    step = limits.QUERY_CLAUSES
+    parts = [
+        over_norm(live, any_of(clauses[start : start + step]), script=False)
+        for start in range(0, len(clauses), step)
+    ]
+    page = max(PAGE // len(parts), 1)
+    rankings = [pages(cluster, live, request(live, narrowed(p, filters), page)) for p in parts]
+    seen: dict[str, Found] = {}
+    while True:
+        heads = [found(live, next(ranking, {})) for ranking in rankings]
+        ceiling = sum(head[-1].score for head in heads if len(head) == page)
+        fresh = {hit.id: hit._replace(score=0.0) for h in heads for hit in h if hit.id not in seen}
+        among = [*filters, has_id(live.layout, fresh)]
+        bodies = [request(live, narrowed(part, among), 2 * len(fresh)) for part in parts]
+        for reply in send(cluster, live, bodies if fresh else []):
+            for id, score in {hit.id: hit.score for hit in found(live, reply)}.items():
+                fresh[id] = fresh[id]._replace(score=fresh[id].score + score)
+        seen.update(fresh)
+        best = sorted(seen.values(), key=lambda hit: -hit.score)[:size]
+        if not ceiling or (len(best) == size and best[-1].score >= ceiling):
+            return best
+
+
+def _with_texts(cluster: Cluster, live: Live, hits: list[Found]) -> list[Found]:
+    sources = {hit.id: hit.source for hit in stored(cluster, live, [hit.id for hit in hits])}
+    return [hit._replace(source=sources.get(hit.id)) for hit in hits]

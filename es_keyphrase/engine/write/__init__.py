@@ -1,0 +1,1 @@
+"""Writing our fields to records that others may be changing."""

@@ -1,0 +1,280 @@
+"""A copy of an index, with our fields, for those who cannot have the original touched."""
+
+from collections.abc import Callable, Mapping
+from hashlib import sha256
+from typing import Any
+
+from ...core.json_text import loads
+from ..client import verbatim
+from ..client.connection import Cluster
+from ..client.transport import dumps
+from ..query.scan import PAGE_RECORDS, WHOLE, Hit, Slice, count, pages
+from ..store.layout import Layout
+from ..store.state import State
+from . import indices
+from .bulk import Action, action, address, guarded
+from .enricher import Enricher, Need, with_object
+from .indices import Index
+from .sync import Run, Sync
+
+_SETTINGS = (
+    "index.analysis.",
+    "index.similarity.",
+    "index.mapping.coerce",
+    "index.mapping.depth.",
+    "index.mapping.ignore_malformed",
+    "index.mapping.nested_",
+    "index.mapping.total_fields.limit",
+    "index.max_ngram_diff",
+    "index.max_shingle_diff",
+    "index.number_of_shards",
+)
+_MAPPING_KEYS = (
+    "date_detection",
+    "dynamic",
+    "dynamic_date_formats",
+    "dynamic_templates",
+    "numeric_detection",
+    "runtime",
+)
+_UNINDEXED = {"type": "object", "enabled": False}
+# Embeddings cost much and serve no query of ours; a constant differs from one index to the next.
+_STAND_INS: dict[str, dict[str, Any]] = {
+    "constant_keyword": {"type": "keyword"},
+    "dense_vector": _UNINDEXED,
+    "knn_vector": _UNINDEXED,
+    "passthrough": {"type": "object"},
+    "rank_vectors": _UNINDEXED,
+    "semantic_text": {"type": "text"},
+    "sparse_vector": _UNINDEXED,
+}
+
+
+def copy_index(sources: list[Index], layout: Layout) -> dict[str, Any]:
+    """The body that creates a copy in which the source's queries and filters work."""
+    settings: dict[str, Any] = {"index.default_pipeline": "_none", "index.final_pipeline": "_none"}
+    mappings: dict[str, Any] = {"properties": {}}
+    for index in sources:
+        settings.update({k: v for k, v in index.settings.items() if k.startswith(_SETTINGS)})
+        mappings.update({k: v for k, v in index.mappings.items() if k in _MAPPING_KEYS})
+        mappings["properties"].update(index.mappings.get("properties", {}))
+    mappings = _loosened(mappings)
+    mappings["properties"].update(layout.mapping()["properties"])
+    return {"settings": settings, "mappings": mappings}
+
+
+def _loosened(mapping: Mapping[str, Any]) -> dict[str, Any]:
+    loose = dict(_STAND_INS.get(mapping.get("type", ""), mapping))
+    if str(loose.get("dynamic")).startswith("strict"):
+        loose["dynamic"] = False  # the source's mapping may grow after the copy is made
+    if "properties" in loose:
+        loose["properties"] = {name: _loosened(one) for name, one in loose["properties"].items()}
+    return loose
+
+
+def copy_problems(cluster: Cluster, state: State, *, first: bool) -> list[str]:
+    """List why the source cannot be copied into the target. `first`: it is not ours yet."""
+    layout = state.layout
+    sources = indices.describe(cluster, state.source)
+    problems = [why for index in sources for why in indices.reading_problems(index, layout)]
+    targets = indices.describe_if_present(cluster, state.target)
+    foreign = first or any(index.our_format(layout) is None for index in targets)
+    if {index.name for index in sources} & {index.name for index in targets}:
+        problems.append(f"{state.target!r} is part of {state.source!r}. Give --into a new name.")
+    elif len(targets) > 1 or (targets and foreign and count(cluster, state.target)):
+        problems.append(
+            f"{state.target!r} already holds records that are not our copies. "
+            "Run `mine` with a new name for --into."
+        )
+    return problems + [why for index in targets for why in indices.writing_problems(index, layout)]
+
+
+def _origin(hit: Hit) -> dict[str, Any]:
+    """Name a record and its content. A digest, unlike a sequence number, survives a restore."""
+    content = sha256(verbatim.dumps(hit.get("_source", {}))).hexdigest()[:16]
+    return dict(zip(("index", "id", "routing", "hash"), (*_key_of(hit), content), strict=True))
+
+
+class Mirror(Sync):
+    """Keeps a copy in step. A copy has its source's id, unless a namesake has taken that.
+
+    A document without our `origin` is someone else's, and is never replaced or deleted.
+    """
+
+    def __init__(
+        self, cluster: Cluster, state: State, plan: Callable[[State], Enricher], run: Run
+    ) -> None:
+        super().__init__(cluster, state, plan, run)
+        self.cluster = cluster.keeping_digits()
+
+    def prepare(self) -> None:
+        state = self.state
+        indices.refuse(copy_problems(self.cluster, state, first=False))
+        if not indices.describe_if_present(self.cluster, state.target):
+            body = copy_index(indices.describe(self.cluster, state.source), state.layout)
+            indices.create_apart(self.cluster, state.target, body)
+        for index in indices.describe(self.cluster, state.target):
+            indices.add_mapping(self.cluster, index, state.layout)
+
+    def catch_up(self) -> None:
+        def work(copies: list[Hit]) -> int:
+            self._settle(list(self._originals(copies, self._source).values()))
+            return len(copies)
+
+        indices.refresh(self.cluster, self.state.target)
+        self._drive(self._copies(lambda: self.enricher.lacking(), WHOLE), work)
+
+    def prune(self, share: Slice = WHOLE) -> None:
+        def work(copies: list[Hit]) -> int:
+            alive = self._originals(copies, False)
+            dead = [c for c in copies if (key := self._key(c)) and key not in alive]
+            if self.run.dry:
+                self.run.tally.stale.update(copy["_id"] for copy in dead)
+            elif dead:
+                self._bulk.send([guarded("delete", copy) for copy in dead], deletes=True)
+            return len(copies)
+
+        self._drive(self._copies(lambda: None, share), work, "Looking for deletions")
+
+    def _copies(self, query: Callable[[], Any], share: Slice) -> Callable[[Any], Any]:
+        layout = self.state.layout
+        return lambda on_total: pages(
+            self.cluster,
+            self.state.target,
+            [layout.field("origin")],
+            query=query(),
+            size=self.run.throttle.page(self._size or PAGE_RECORDS),
+            share=share,
+            on_total=on_total,
+        )
+
+    def _key(self, copy: Hit) -> tuple[str, str, str | None] | None:
+        """Name the record that a copy was made of."""
+        ours = self._ours(copy)
+        origin = ours.get("origin")
+        return (origin["index"], origin["id"], origin["routing"]) if origin else None
+
+    def _ours(self, copy: Hit) -> dict[str, Any]:
+        ours = copy.get("_source", {}).get(self.state.object_name)
+        return ours if isinstance(ours, dict) else {}
+
+    def _may_write(self, hit: Hit, copy: Hit) -> bool:
+        """Reject a record whose place in the target holds someone else's document."""
+        if copy["found"] and not self._key(copy):
+            self.run.tally.rejected[hit["_id"]] = (
+                f"{self.state.target!r} has a document with this id that is not our copy. "
+                "Move that one elsewhere, or run `mine` with a new name for --into."
+            )
+            return False
+        return True
+
+    def _originals(self, copies: list[Hit], source: Any) -> dict[Any, Hit]:
+        """Find the copies' records by search, which unlike a get obeys an alias's filter."""
+        keys = {key for copy in copies if (key := self._key(copy))}
+        query = {"ids": {"values": [key[1] for key in keys]}}
+        found = pages(self.cluster, self.state.source, source, query=query, size=PAGE_RECORDS)
+        hits = {_key_of(hit): hit for page in found for hit in page}
+        return {key: hit for key, hit in hits.items() if key in keys}
+
+    @property
+    def _source(self) -> Any:
+        return True
+
+    def _find(self, hits: list[Hit]) -> list[Hit]:
+        """Get each record's copy, or else the free place for it, as a reply with `found` false."""
+        layout = self.state.layout
+        wanted = [layout.field("hash"), layout.field("origin")]
+        docs: list[dict[str, Any]] = []
+        starts = []
+        for hit in hits:
+            place = {**address(hit), "_index": self.state.target, "_source": wanted}
+            starts.append(len(docs))
+            docs.append(place)
+            if "_routing" in hit or hit["_index"] != self.state.source:
+                docs.append({**place, "_id": sha256(dumps(_key_of(hit))).hexdigest()[:32]})
+        found = self.cluster.mget(None, docs)
+        copies = []
+        for hit, start, end in zip(hits, starts, [*starts[1:], len(docs)], strict=True):
+            places = found[start:end]
+            own = [place for place in places if self._key(place) == _key_of(hit)]
+            free = [place for place in places if not place["found"]]
+            copies.append({**(own or free or places)[0], **_routing_of(hit)})
+        return copies
+
+    def _theirs(self, hits: list[Hit]) -> list[Hit]:
+        """Drop any object of ours that the source's own records have."""
+        for hit in hits:
+            hit.setdefault("_source", {}).pop(self.state.object_name, None)
+        return hits
+
+    def _reread(self, places: list[dict[str, Any]]) -> list[Hit]:
+        return self._theirs(super()._reread(places))
+
+    def _write(self, hits: list[Hit]) -> list[Hit]:
+        hits = self._theirs(hits)
+        stale = [
+            (hit, copy)
+            for hit, copy in zip(hits, self._find(hits), strict=True)
+            if self._may_write(hit, copy)
+            and (need := self._need(hit, self._ours(copy)))
+            and (need.stamps or self._ours(copy).get("origin") != _origin(hit))
+        ]
+        if self.run.dry:
+            self.run.tally.stale.update(hit["_id"] for hit, _ in stale)
+        if self.run.dry or not stale:
+            return []
+        pairs = self._with_old_fields(stale)
+        needs = [self._need(hit, self._ours(copy)) for hit, copy in pairs]
+        pairs = [pair for pair, need in zip(pairs, needs, strict=True) if need]
+        actions = self._actions(pairs, [need for need in needs if need])
+        self._confirm()
+        outcome = self._bulk.send(actions)
+        return self._reread([address(pairs[i][0]) for i in outcome.changed + outcome.gone])
+
+    def _with_old_fields(self, pairs: list[tuple[Hit, Hit]]) -> list[tuple[Hit, Hit]]:
+        """Fetch the fields that a rewritten copy keeps, such as the other slot.
+
+        Where the record differs from its copy it is read again after the copy, since the scan
+        may be older than what another job has copied.
+        """
+        old = [pair for pair in pairs if pair[1]["found"]]
+        wanted = [{**address(copy), "_source": [self.state.object_name]} for _, copy in old]
+        copies = self.cluster.mget(None, wanted)
+        doubtful = [
+            hit
+            for (hit, _), copy in zip(old, copies, strict=True)
+            if self._ours(copy).get("origin") != _origin(hit)
+        ]
+        now: dict[Any, Hit | None] = dict.fromkeys(map(_key_of, doubtful))
+        now.update({_key_of(hit): hit for hit in self._reread(list(map(address, doubtful)))})
+        renewed = [
+            (current, {**copy, **_routing_of(hit)})
+            for (hit, _), copy in zip(old, copies, strict=True)
+            if (current := now.get(_key_of(hit), hit)) and self._may_write(hit, copy)
+        ]
+        return [pair for pair in pairs if not pair[1]["found"]] + renewed
+
+    def _actions(self, pairs: list[tuple[Hit, Hit]], needs: list[Need]) -> list[Action]:
+        actions = []
+        objects = self.enricher.objects(needs) if needs else []
+        for (hit, copy), text in zip(pairs, objects, strict=True):
+            ours = with_object(text, "origin", dumps(_origin(hit)))
+            if old := self._ours(copy):
+                new = loads(ours)
+                ours = dumps({**old, **new, "hash": {**old.get("hash", {}), **new["hash"]}})
+            body = with_object(verbatim.dumps(hit.get("_source", {})), self.state.object_name, ours)
+            made = (
+                guarded("index", copy, body)
+                if copy["found"]
+                else action("create", address(copy), body)
+            )
+            actions.append(made._replace(id=hit["_id"]))
+        return actions
+
+
+def _key_of(hit: Hit) -> tuple[str, str, str | None]:
+    return hit["_index"], hit["_id"], hit.get("_routing")
+
+
+def _routing_of(hit: Hit) -> dict[str, str]:
+    return {"_routing": hit["_routing"]} if "_routing" in hit else {}

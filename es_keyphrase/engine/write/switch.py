@@ -1,0 +1,201 @@
+"""Changing an index's model with no outage: register it, fill the idle slot, then switch."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+import orjson
+
+from ...core.errors import ClusterError, ModelError
+from ...extraction import Vocabulary
+from ...model import Model
+from ..client.connection import Cluster
+from ..query.scan import WHOLE, Slice
+from ..store import models as store
+from ..store.layout import SLOTS, other_slot
+from ..store.state import Generation, State, change_state
+from . import indices
+from .enricher import Enricher, Extras
+from .mirror import Mirror, copy_problems
+from .preflight import Preflight
+from .sync import InPlace, Run, Sync
+
+_DRAIN_SECONDS = 2 * store.CACHE_SECONDS
+
+
+def problems(cluster: Cluster, state: State, *, updates: bool = True) -> list[str]:
+    """List why our fields cannot be written where the state says. Writes nothing."""
+    if state.is_copy:
+        return copy_problems(cluster, state, first=not state.generations)
+    check = indices.writing_problems if updates else indices.reading_problems
+    found = indices.describe(cluster, state.target)
+    listed = [why for index in found for why in check(index, state.layout)]
+    return listed or (indices.version_problems(cluster, state.target) if updates else [])
+
+
+def new_sync(cluster: Cluster, state: State, plan: Callable[[State], Enricher], run: Run) -> Sync:
+    if state.is_copy:
+        return Mirror(cluster, state, plan, run)
+    return InPlace(cluster, state, plan, run, Preflight(cluster, state, run).scan)
+
+
+def live_plan(cluster: Cluster, extras: Extras) -> Callable[[State], Enricher]:
+    """Write the fields of whichever model is live."""
+
+    def plan(state: State) -> Enricher:
+        if state.live is None:
+            raise ModelError(f"{state.target!r} no longer has a model. Run `es-keyphrase mine`.")
+        model = store.load_model(cluster, state.target, state.live)
+        return Enricher(state, state.live, model, extras, stored_vocabulary(cluster, state))
+
+    return plan
+
+
+def _own_plan(cluster: Cluster, generation: Generation) -> Callable[[State], Enricher]:
+    """Write the fields of one model, for as long as it is pending or live."""
+
+    def plan(state: State) -> Enricher:
+        if generation not in (state.pending, state.live):
+            raise _overtaken(state)
+        model = store.load_model(cluster, state.target, generation)
+        bridge = None
+        if state.live and state.live != generation and not state.live.keywords_only:
+            live = store.load_model(cluster, state.target, state.live)
+            new, old = model.settings, live.settings
+            if (new.languages, new.fields.text) != (old.languages, old.fields.text):
+                bridge = live
+        vocabulary = stored_vocabulary(cluster, state)
+        return Enricher(state, generation, model, Extras(), vocabulary, bridge)
+
+    return plan
+
+
+def _overtaken(state: State) -> ClusterError:
+    return ClusterError(
+        f"Another job began to change the model of {state.target!r}, so this one stopped; nothing "
+        "is damaged. `es-keyphrase status` shows which model is in use."
+    )
+
+
+def stored_vocabulary(cluster: Cluster, state: State) -> Vocabulary | None:
+    """Return the vocabulary that `enrich` was told to keep to, if any."""
+    if state.vocabulary is None:
+        return None
+    blob, chunks = state.vocabulary["blob"], state.vocabulary["chunks"]
+    held, vocabulary = cluster.cache.get("vocabulary", (None, None))
+    if held != blob:
+        data = store.StoredParts(cluster, state.target, blob, chunks)["terms"]
+        vocabulary = Vocabulary.of(orjson.loads(data))
+        cluster.cache["vocabulary"] = blob, vocabulary
+    return vocabulary  # type: ignore[no-any-return]
+
+
+def update_state(cluster: Cluster, state: State, change: Callable[[State], State]) -> State:
+    """Change the stored state, for which `state` stands in at first, and drop unused blobs."""
+    before = state
+
+    def apply(stored: State | None) -> State:
+        nonlocal before
+        before = stored or state.without_models()
+        if (before.source, before.object_name) != (state.source, state.object_name):
+            raise _overtaken(state)
+        return change(before)
+
+    after = change_state(cluster, state.target, apply)
+    store.forget_unused(cluster, before, after)
+    return after
+
+
+def store_model(cluster: Cluster, state: State, model: Model) -> dict[str, int]:
+    indices.create_model_index(cluster, state.target)
+    store.remember_model(cluster, state.target, model)
+    return store.store_parts(cluster, state.target, model.version, model.parts)
+
+
+def register(
+    cluster: Cluster,
+    state: State,
+    wanted: Generation,
+    *,
+    read_at: float,
+    joins: Callable[[Generation], bool] = lambda pending: False,
+) -> tuple[State, Generation]:
+    """Make a stored model the pending one, in the idle slot, and return it.
+
+    The newest job wins, so a killed one blocks nobody; but this one `joins` a pending model that
+    is as good. `read_at` is when `state` was read.
+    """
+
+    def change(now: State) -> State:
+        if now.pending and joins(now.pending):
+            return now
+        if now.live and replace(wanted, slot=now.live.slot) == now.live:
+            return replace(now, pending=None, slices_done=[])
+        if now.live and now.live.version == wanted.version:
+            slot = now.live.slot  # keywords alone, which never used the slot, become everything
+        else:
+            slot = other_slot(now.live.slot) if now.live else SLOTS[0]
+        pending = replace(wanted, slot=slot)
+        return now if pending == now.pending else replace(now, pending=pending, slices_done=[])
+
+    after = update_state(cluster, state, change)
+    generation = after.pending or after.live
+    assert generation is not None
+    if after.pending and after.previous and after.previous.version != generation.version:
+        # Queries may go on reading the previous model's slot for a moment after a switch.
+        since = read_at if after.live == state.live else time.monotonic()
+        time.sleep(max(0.0, since + _DRAIN_SECONDS - time.monotonic()))
+    return after, generation
+
+
+def switch(cluster: Cluster, state: State, generation: Generation) -> State:
+    def change(now: State) -> State:
+        if now.pending == generation:
+            same = now.live is not None and now.live.version == generation.version
+            previous = now.previous if same else now.live
+            return replace(now, live=generation, previous=previous, pending=None, slices_done=[])
+        if now.live != generation:
+            raise _overtaken(now)
+        return now
+
+    return update_state(cluster, state, change)
+
+
+def fill_and_switch(
+    cluster: Cluster, state: State, generation: Generation, run: Run, share: Slice = WHOLE
+) -> State:
+    """Enrich every record with a registered model, then put that model to use.
+
+    Of several slices, the last to finish switches. Return the state that results.
+    """
+    sync = new_sync(cluster, state, _own_plan(cluster, generation), run)
+    sync.prepare()
+    sync.everything(share)
+    if share.parts > 1:
+        state = _finish_slice(cluster, state, generation, share)
+        if not all(f"{i}/{share.parts}" in state.slices_done for i in range(share.parts)):
+            return state
+    sync.catch_up()
+    sync.publish()
+    if state.live and len(run.tally.rejected) > sync.reached():
+        return sync.state  # the live model serves more records than this one would
+    bridged = sync.enricher.bridge is not None
+    state = switch(cluster, state, generation)
+    sync.replan()
+    if bridged:
+        time.sleep(_DRAIN_SECONDS)
+        sync.everything()
+    # Until the switch, other jobs and applications wrote new records with the old model.
+    sync.catch_up()
+    sync.publish()
+    return state
+
+
+def _finish_slice(cluster: Cluster, state: State, generation: Generation, share: Slice) -> State:
+    def change(now: State) -> State:
+        if now.pending != generation:
+            return now
+        done = sorted({*now.slices_done, f"{share.number}/{share.parts}"})
+        return replace(now, slices_done=done)
+
+    return update_state(cluster, state, change)

@@ -1,0 +1,1 @@
+"""Folds, figures and the report."""

@@ -1,0 +1,194 @@
+"""Evaluation with no cluster: of a model on test records, or by learning from records."""
+
+import heapq
+import os
+import pathlib
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
+from typing import Unpack
+
+import numpy as np
+
+from ..core import limits
+from ..core.errors import InputError, SettingsError
+from ..core.rows import LearnOptions, Method, Path, Progress, silent
+from ..core.threads import batched
+from ..files import Inputs, read_records
+from ..labelling.folds import assign_folds, fingerprint
+from ..labelling.neighbours import nearest
+from ..model import Hits, Model, Reading, Settings, balanced_sample, learn
+from ..model.reading import check_choices
+from ..model.settings import files_read
+from ..text.records import Record
+from .tally import Evaluation, Tally, check_judgeable
+
+FOLDS = 5
+SAMPLE = 50_000
+
+_BATCH = 2_000
+_MOST_FOLDS = 100
+_TEST_FIELDS = ("text_fields", "label_field", "keyword_field", "id_field")
+
+
+def evaluate_model(
+    model: Model | Path,
+    file: Inputs,
+    *,
+    encoding: str = "utf-8",
+    progress: Progress = silent,
+    **options: Unpack[LearnOptions],
+) -> Evaluation:
+    """Judge what `annotate` gives on test records. The options may rename their fields."""
+    loaded = model if isinstance(model, Model) else Model.load(model)
+    settings = for_testing(loaded.settings, options)
+    tally = Tally("weights", loaded.can_label)
+    for batch in batched(read_records(file, settings.fields, encoding=encoding), _BATCH):
+        tally.add(batch, loaded.read(batch), None)
+        progress("Evaluating", tally.records, None)
+    subject = f"model {loaded.version}" if isinstance(model, Model) else _name(model)
+    return tally.result(subject, settings)
+
+
+def evaluate_files(
+    inputs: Inputs,
+    file: Inputs | None = None,
+    *,
+    method: Method = "weights",
+    folds: int = FOLDS,
+    sample: int = SAMPLE,
+    encoding: str = "utf-8",
+    progress: Progress = silent,
+    **options: Unpack[LearnOptions],
+) -> Evaluation:
+    """Learn from `inputs`, and judge on the test records of `file` or by cross-validation."""
+    check_plan(method, folds, sample)
+    settings = Settings().updated(**files_read(options, encoding))
+    if settings.filter is not None:
+        raise SettingsError("A filter is a query, which needs a cluster. Evaluate an index.")
+    subject, records = _name(inputs), read_records(inputs, settings.fields, encoding=encoding)
+    if file is None:
+        return cross_validate(subject, *draw(records, sample), settings, method, folds, progress)
+    tested = read_records(file, settings.fields, encoding=encoding)
+    return learn_and_test(subject, *balanced_sample(records), tested, settings, method, progress)
+
+
+def _name(inputs: Inputs) -> str:
+    """Name the inputs for a report, which should not give away the folders that they are in."""
+    paths = inputs[:3] if isinstance(inputs, list | tuple) else [inputs]
+    names = [pathlib.Path(it).name for it in paths if isinstance(it, str | os.PathLike)]
+    return os.fsencode(", ".join(names)).decode(errors="replace").strip("-") or "the records"
+
+
+def check_plan(method: Method, folds: int, sample: int) -> None:
+    check_choices(method, 0)
+    if not 2 <= folds <= _MOST_FOLDS:
+        raise SettingsError(f"--folds is {folds}. Give a number from 2 to {_MOST_FOLDS}.")
+    if not folds <= sample <= limits.LEARN_RECORDS:
+        raise SettingsError(
+            f"--sample is {sample}. Give a number from {folds} to {limits.LEARN_RECORDS:,}."
+        )
+
+
+def for_testing(settings: Settings, options: LearnOptions) -> Settings:
+    """Apply the options that say where test records keep their parts; refuse those that learn."""
+    given = [name for name, value in options.items() if value is not None]
+    if unusable := [name for name in given if name not in (*_TEST_FIELDS, "label_names")]:
+        raise SettingsError(
+            f"The model is already learned, so the option {unusable[0]!r} would have no effect. "
+            "To try it, cross-validate (no --file) or evaluate the training files."
+        )
+    return settings.updated(**options)
+
+
+def draw(records: Iterable[Record], size: int) -> tuple[list[Record], int]:
+    """Return a sample that does not depend on the records' order, and how many there were.
+
+    Unlike the sample that a model learns from, it keeps the classes' true shares. Records with
+    nothing to judge come last, so a large index with few labels gives them all.
+    """
+    heap: list[tuple[bool, int, int, Record]] = []
+    total = characters = 0
+    for total, record in enumerate(records, 1):
+        key = zlib.crc32(record.id.encode(errors="replace")) * 2_654_435_761 % 2**32
+        heapq.heappush(heap, (bool(record.labels or record.keywords), key, total, record))
+        characters += record.size
+        while len(heap) > size or characters > limits.LEARN_CHARACTERS:
+            characters -= heapq.heappop(heap)[-1].size
+    return [entry[-1] for entry in sorted(heap)], total
+
+
+def cross_validate(
+    subject: str,
+    records: Sequence[Record],
+    total: int,
+    settings: Settings,
+    method: Method,
+    folds: int,
+    progress: Progress,
+) -> Evaluation:
+    """Learn anew for each fold, so nothing about a record reaches the model that judges it."""
+    classes = {label for record in records for label in record.labels}
+    tally = Tally(method, len(classes | settings.label_names.keys()) > 1)
+    with_keywords = sum(bool(record.keywords) for record in records)
+    check_judgeable(settings.fields, len(classes), tally.can_label, with_keywords)
+    fold = assign_folds(records, folds)
+    if (filled := len(np.unique(fold))) < folds:
+        raise InputError(
+            f"There are too few records for {folds} folds: {filled}, counting copies and each "
+            "group as one. Add records, or lower --folds."
+        )
+    for number in range(folds):
+        progress("Folds", number, folds)
+        taught = [records[i] for i in np.flatnonzero(fold != number).tolist()]
+        model = learn(taught, settings)
+        neighbours = _in_memory(model, taught)
+        tested = (records[i] for i in np.flatnonzero(fold == number).tolist())
+        for batch in batched(tested, _BATCH):
+            reading = model.read(batch)
+            tally.add(batch, reading, neighbours(reading))
+    progress("Folds", folds, folds)
+    result = tally.result(subject, settings)
+    result["folds"] = folds
+    if total > len(records):
+        result["sampled_from"] = total
+    return result
+
+
+def learn_and_test(
+    subject: str,
+    taught: Sequence[Record],
+    weights: Sequence[float],
+    tested: Iterable[Record],
+    settings: Settings,
+    method: Method,
+    progress: Progress,
+) -> Evaluation:
+    batches = batched(tested, _BATCH)
+    batch = next(batches, None)  # a wrong test file should fail before the long part
+    model = learn(taught, settings, weights=weights, progress=progress)
+    neighbours, tally = _in_memory(model, taught), Tally(method, model.can_label)
+    seen = set(map(fingerprint, taught))
+    while batch:
+        reading = model.read(batch)
+        tally.add(batch, reading, neighbours(reading))
+        tally.repeated += sum(fingerprint(record) in seen for record in batch)
+        progress("Evaluating", tally.records, None)
+        batch = next(batches, None)
+    return tally.result(subject, settings)
+
+
+def _in_memory(model: Model, records: Sequence[Record]) -> Callable[[Reading], Hits | None]:
+    """Return a search for neighbours among the labelled ones of `records`."""
+    labelled = [record for record in records if record.labels]
+    if not (model.can_label and labelled):
+        return lambda reading: None
+    vectors = model.read(labelled).vectors()
+
+    def search(reading: Reading) -> Hits:
+        found = nearest(reading.queries(), vectors, len(model.phrases.table), model.neighbours)
+        labels = (labelled[i].labels for i in found.ids.tolist())
+        pairs = list(zip(found.values.tolist(), labels, strict=True))
+        return [pairs[start:end] for start, end in pairwise(found.ptr.tolist())]
+
+    return search

@@ -1,0 +1,177 @@
+"""Which words a keyword may start with, end with or hold.
+
+Keywords use fuller word lists than search does: `wordlists/LANGUAGE.toml` names the `links` that
+may stand inside a keyword, further `breaks` that no keyword holds, and `weak` words (common verbs
+and vague adjectives), which are allowed but which the model learns to distrust, as it does words
+with `verb_endings`.
+"""
+
+import tomllib
+from functools import cache
+from itertools import repeat
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core import limits
+from ..core.hashing import hash_strings
+from ..core.kernel import kernel
+from ..core.sparse import Bools, Ints
+from ..text import languages as known
+from ..text.corpus import JOINED, SENTENCE, SPACE, Corpus
+from ..text.folding import fold
+from ..text.words import HAS_LOWER, HAS_UPPER, SINGLE
+from .forms import PerForm
+
+# A word's kind.
+PLAIN = 0
+WEAK = 1
+NUMBER = 2
+LINK = 3
+BREAK = 4
+_SEARCH_STOP = 8  # added to the kind of a word on the search stop list
+_CURATED = 16  # added to the kind of a user's own stop word
+
+_NONE = np.empty(0, np.int64)
+_SHORT = 3  # letters in a stop word that may link, in a language with no list of links
+_ENDING = 3  # letters
+_APOSTROPHES = "'’ʼ´᾽᾿"
+
+
+class Spellings(NamedTuple):
+    """What holds for a form wherever it stands. Each array is (n_forms,)."""
+
+    kind: Ints
+    word: Ints  # a key of the folded word
+    ending: Ints  # a key of its last letters, which hint at its part of speech
+    letters: Ints
+    verbal: Bools
+
+
+class Words(NamedTuple):
+    """A corpus, with each word's kind where it stands, and a gap after each elided word."""
+
+    corpus: Corpus
+    spelled: Spellings
+    kind: Ints
+    gap: Ints
+
+
+class Boundaries:
+    """Reads kinds from the lists. `stops` and `links` are keys of further stems and words."""
+
+    def __init__(self, stops: Ints = _NONE, links: Ints = _NONE) -> None:
+        self.stops, self.links = stops, links
+
+    def words(self, corpus: Corpus, languages: tuple[str, ...]) -> Words:
+        forms = _spellings(corpus, languages)
+        listed = forms.kind.take(corpus.form)
+        if len(self.links):
+            listed[np.isin(forms.word.take(corpus.form), self.links)] = LINK
+        if len(self.stops):
+            listed[np.isin(corpus.hash, self.stops)] = BREAK | _CURATED
+        gap = _part_elisions(corpus, listed)
+        return Words(corpus, forms, _in_context(listed, corpus.stop, gap, corpus.shape), gap)
+
+
+def _spellings(corpus: Corpus, languages: tuple[str, ...]) -> Spellings:
+    return Spellings(*_speller(languages)(corpus))
+
+
+def unlisted_links(corpus: Corpus, languages: tuple[str, ...]) -> Ints:
+    """Return the keys of short, very common words, if the lists know few words of this text.
+
+    That is so in a language with no stop list, and in one that the user did not name.
+    """
+    forms = _spellings(corpus, languages)
+    counts = np.bincount(corpus.form, minlength=len(forms.kind))
+    total = len(corpus.form)
+    if total < 2_000 or counts[forms.kind >= LINK].sum() > 0.1 * total:
+        return _NONE
+    common = (counts > 0.002 * total) & (forms.letters <= _SHORT) & (forms.kind == PLAIN)
+    ids = [i for i in np.flatnonzero(common).tolist() if corpus.lexicon.forms[i].islower()]
+    # Function words make up a large part of any prose; a few common short words do not.
+    return np.unique(forms.word[ids if counts[ids].sum() > 0.1 * total else []])
+
+
+@cache
+def _speller(languages: tuple[str, ...]) -> PerForm:
+    listed = _listed_kinds(languages)
+    verbal = tuple(end for name in languages for end in _listed(name, "verb_endings"))
+
+    def compute(corpus: Corpus, forms: slice) -> Spellings:
+        words, written = corpus.lexicon.words[forms], corpus.lexicon.forms[forms]
+        kind = np.fromiter(map(listed.get, words, repeat(PLAIN)), np.uint8, len(words))
+        # 5mg and 2nd are numbers; 3D and 5G are names.
+        kind[[i for i, w in enumerate(written) if w[0].isnumeric() and w == w.lower()]] = NUMBER
+        letters = np.fromiter(map(len, words), np.int32, len(words))
+        kind[letters > limits.WORD_CHARACTERS] = BREAK
+        endings = hash_strings([word[-_ENDING:] for word in words]) ^ 1
+        verb_like = np.fromiter(map(str.endswith, words, repeat(verbal)), np.bool_, len(words))
+        return Spellings(kind, hash_strings(words), endings, letters, verb_like)
+
+    return PerForm(compute)
+
+
+def _listed_kinds(languages: tuple[str, ...]) -> dict[str, int]:
+    """Return the kind of each listed word, by its folded spelling."""
+    kinds: dict[str, int] = {}
+    for name in ("units", *languages):
+        stops = [word for word, role in known.roles((name,)).items() if role & known.STOP]
+        links = _listed(name, "links") or [word for word in stops if len(word) <= _SHORT]
+        kinds |= dict.fromkeys(_listed(name, "weak"), WEAK)
+        kinds |= dict.fromkeys(_listed(name, "breaks") + stops, BREAK)
+        kinds |= dict.fromkeys(links, LINK)
+    for word, role in known.roles(languages).items():
+        if role & known.STOP:
+            kinds[word] = max(kinds[word], LINK) | _SEARCH_STOP
+    return kinds
+
+
+def _listed(language: str, name: str) -> list[str]:
+    return [fold(word) for word in _lists(language).get(name, "").split()]
+
+
+@cache
+def _lists(language: str) -> dict[str, str]:
+    path = Path(__file__).parent / "wordlists" / f"{language}.toml"
+    return tomllib.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
+
+
+def _part_elisions(corpus: Corpus, listed: Ints) -> Ints:
+    """Return the gaps, with `l'émotion` as two words, while `in-hospital` stays one."""
+    joined = np.flatnonzero(corpus.gap == JOINED)
+    joined = joined[listed[joined - 1] >= LINK]
+    segments = corpus.segment_ptr.searchsorted(joined, "right") - 1
+    texts = corpus.segment_texts
+    places = zip(segments.tolist(), corpus.end[joined - 1].tolist(), strict=True)
+    gap = corpus.gap.copy()
+    gap[joined[[texts[segment][at] in _APOSTROPHES for segment, at in places]]] = SPACE
+    return gap
+
+
+@kernel
+def _in_context(listed: Ints, stop: Bools, gap: Ints, shape: Ints) -> Ints:
+    """Give the parts of a hyphenated word one kind, and tell names such as `NO` from stop words."""
+    size = len(listed)
+    kind = np.empty(size, np.uint8)
+    first = 0
+    least = BREAK
+    for i in range(size):
+        own = int(listed[i]) & 7
+        if listed[i] & _SEARCH_STOP:
+            own = own if stop[i] else PLAIN
+        elif listed[i] == BREAK and shape[i] & (HAS_UPPER | HAS_LOWER | SINGLE) == HAS_UPPER:
+            before = gap[i] < SENTENCE and shape[i - 1] & HAS_LOWER
+            if before or (i + 1 < size and gap[i + 1] <= SPACE and shape[i + 1] & HAS_LOWER):
+                own = PLAIN
+        kind[i] = own
+        if gap[i] != JOINED:
+            first, least = i, own
+            continue
+        least = min(least, own)
+        if i + 1 == size or gap[i + 1] != JOINED:
+            for part in range(first, i + 1):
+                kind[part] = NUMBER if least == NUMBER else PLAIN
+    return kind

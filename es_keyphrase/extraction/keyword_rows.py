@@ -1,0 +1,109 @@
+"""From scored candidates to the rows that a reader sees."""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+
+from ..core.hashing import SEED, mix
+from ..core.kernel import kernel
+from ..core.rows import KeywordRow
+from ..core.sparse import Floats, Ints
+from ..text.corpus import Corpus
+from ..text.words import CAPITAL, HAS_LOWER
+from .candidates import Candidates
+
+_SPELLINGS = 32  # of one keyword that are counted
+_WRAPPED = re.compile(r"(?<=[-‐])\s+")
+
+
+def keyword_rows(
+    corpus: Corpus, found: Candidates, chosen: Ints, probability: Floats, spans: bool
+) -> list[KeywordRow]:
+    """Return a row for each chosen candidate, in its commonest spelling."""
+    shown, every, ptr = _spell(
+        found.start,
+        found.end,
+        found.following,
+        found.first.take(chosen),
+        corpus.form,
+        corpus.gap,
+        corpus.shape,
+    )
+    segment_of = np.repeat(np.arange(len(corpus.segment_texts)), np.diff(corpus.segment_ptr))
+    start = found.start.take(shown)
+    home = segment_of.take(start)
+    segments = home.tolist()
+    lefts, rights = corpus.start.take(start), corpus.end.take(found.end.take(shown) - 1)
+    sources = corpus.segment_texts
+    texts = [
+        text
+        if (text := sources[segment][left:right]).isprintable() and "  " not in text
+        else " ".join(_WRAPPED.sub("", text).split())
+        for segment, left, right in zip(segments, lefts.tolist(), rights.tolist(), strict=True)
+    ]
+    scores = probability.astype(np.float64).clip(1e-4, 1).round(4).tolist()
+    if not spans:
+        return [{"text": text, "score": score} for text, score in zip(texts, scores, strict=True)]
+
+    start = found.start.take(every)
+    places = np.column_stack([corpus.start.take(start), corpus.end.take(found.end.take(every) - 1)])
+    owner = np.repeat(np.arange(len(chosen)), np.diff(ptr))
+    segment = segment_of.take(start)
+    here = segment == home.take(owner)
+    listed = places[here].tolist()
+    ends = np.bincount(owner[here], minlength=len(chosen)).cumsum().tolist()
+    fields = corpus.segment_fields
+    rows: list[KeywordRow] = [
+        {"text": text, "score": score, "field": fields[segment], "spans": listed[a:b]}
+        for text, score, segment, (a, b) in zip(
+            texts, scores, segments, pairwise([0, *ends]), strict=True
+        )
+    ]
+    away = (owner[~here].tolist(), segment[~here].tolist(), places[~here].tolist())
+    for row, other, span in zip(*away, strict=True):
+        rows[row].setdefault("elsewhere", {}).setdefault(fields[other], []).append(span)
+    return rows
+
+
+@kernel
+def _spell(
+    start: Ints, end: Ints, following: Ints, heads: Ints, form: Ints, gap: Ints, shape: Ints
+) -> tuple[Ints, Ints, Ints]:
+    """Return the occurrence to show for each chain, then all their occurrences, with bounds.
+
+    Among spellings that are as common, the one with the fewest capitals wins: the others are
+    likelier to come from a heading or the start of a sentence.
+    """
+    shown = heads.copy()
+    every = np.empty(len(start), np.int32)
+    ptr = np.zeros(len(heads) + 1, np.int64)
+    keys = np.empty(_SPELLINGS, np.int64)
+    votes = np.empty(_SPELLINGS, np.int64)
+    firsts = np.empty(_SPELLINGS, np.int32)
+    total = 0
+    for row in range(len(heads)):
+        at, distinct = heads[row], 0
+        while at >= 0:
+            every[total] = at
+            total += 1
+            key, capitals = SEED, 0
+            for i in range(start[at], end[at]):
+                key = mix(key, 8 * int(form[i]) + (int(gap[i]) if i > start[at] else 0))
+                if shape[i] & CAPITAL:
+                    capitals += 1 if shape[i] & HAS_LOWER else 2
+            slot = 0
+            while slot < distinct and keys[slot] != key:
+                slot += 1
+            if slot == distinct and distinct < _SPELLINGS:
+                keys[slot], votes[slot], firsts[slot] = key, -capitals, at
+                distinct += 1
+            if slot < distinct:
+                votes[slot] += 1 << 16
+            at = following[at]
+        winner = 0
+        for slot in range(1, distinct):
+            if votes[slot] > votes[winner]:
+                winner = slot
+        shown[row], ptr[row + 1] = firsts[winner], total
+    return shown, every[:total], ptr

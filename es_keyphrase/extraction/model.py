@@ -1,0 +1,89 @@
+"""A learned keyword model: extraction, assignment and its stored form."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ..core.errors import SettingsError
+from ..core.rows import KeywordRow
+from ..core.sparse import best_places
+from ..text.analyzer import Analyzer
+from ..text.corpus import Corpus
+from .boundaries import Boundaries
+from .candidates import phrases
+from .gaussian import Gaussian, single_words
+from .keyword_rows import keyword_rows
+from .matching import assign
+from .ranker import Ranker
+from .settings import KeywordSettings
+from .tables import checked
+from .vocabulary import Vocabulary
+
+FORMAT = 1  # of the stored arrays; a change to the features or the word lists' kinds raises it
+
+
+@dataclass(frozen=True)
+class KeywordModel:
+    """`taught` counts the records whose own keywords it learned from."""
+
+    settings: KeywordSettings
+    boundaries: Boundaries
+    ranker: Ranker | Gaussian
+    taught: int
+
+    def extract(
+        self,
+        corpus: Corpus,
+        analyzer: Analyzer,
+        top: int,
+        vocabulary: Vocabulary | None = None,
+        spans: bool = True,
+    ) -> list[list[KeywordRow]]:
+        """Return each record's best keywords; with a vocabulary, here or learned, its terms."""
+        if top < 1:
+            raise SettingsError(f"top is {top}. Ask for at least one keyword.")
+        vocabulary = vocabulary or self.settings.vocabulary
+        words = self.boundaries.words(corpus, analyzer.languages)
+        if vocabulary:
+            found, terms = assign(words, vocabulary, analyzer)
+        elif isinstance(self.ranker, Gaussian):
+            found = single_words(corpus, self.boundaries.stops)
+        else:
+            found = phrases(words)
+        if isinstance(self.ranker, Gaussian):
+            merit, probability = self.ranker.rank(corpus, found)
+            bounds, chosen = best_places(merit, found.ptr, top)
+            probability = probability[chosen]
+        else:
+            merit = self.ranker.log_odds(words, found)
+            bounds, chosen = best_places(merit, found.ptr, top)
+            probability = self.ranker.bayes.probability(merit[chosen])
+        rows = keyword_rows(corpus, found, chosen, probability, spans)
+        if vocabulary:
+            for row, number in zip(rows, terms[chosen].tolist(), strict=True):
+                term = vocabulary.terms[number]
+                row["text"] = term.text
+                if term.id is not None:
+                    row["id"] = term.id
+        return [rows[a:b] for a, b in pairwise(bounds.tolist())]
+
+    def to_arrays(self) -> dict[str, Any]:
+        return {
+            "header": np.array([FORMAT, self.taught], np.int64),
+            "stops": self.boundaries.stops,
+            "links": self.boundaries.links,
+            **self.ranker.to_arrays(),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any], settings: KeywordSettings) -> "KeywordModel":
+        """Rebuild a model from `to_arrays`. Raises ValueError for anything else."""
+        stamp, taught = checked(arrays, "header", np.int64, (2,)).tolist()
+        if stamp != FORMAT:
+            raise ValueError(f"the keyword tables have format {stamp}, not {FORMAT}")
+        stops, links = (checked(arrays, name, np.int64, (-1,)) for name in ("stops", "links"))
+        method = Gaussian if settings.method == "paper" else Ranker
+        return cls(settings, Boundaries(stops, links), method.from_arrays(arrays), taught)

@@ -1,0 +1,84 @@
+"""Counts looked up by 64-bit key. A model holds these keys, never the words they stand for."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..core import hashing
+from ..core.sparse import Floats, Ints
+
+
+class Table:
+    """`keys`: (n,) int64, ascending. `counts`: (n, n_columns) float32."""
+
+    def __init__(self, keys: Ints, counts: Floats) -> None:
+        self.keys = keys
+        # A last row of zeros answers for every missing key.
+        self.padded = np.vstack([counts, np.zeros(counts.shape[1])], dtype=np.float32)
+        self.counts = self.padded[:-1]
+
+    @classmethod
+    def summed(cls, keys: Ints, values: Any) -> "Table":
+        """Add up the rows of `values`, (n, n_columns), that share a key."""
+        distinct, rows = np.unique(keys, return_inverse=True)
+        columns = [np.bincount(rows, column, len(distinct)) for column in values.T]
+        return cls(distinct, np.stack(columns, axis=1))
+
+    @classmethod
+    def counted(cls, keys: Ints, *subsets: Ints, least: int = 1) -> "Table":
+        """Count the keys that come `least` times or more, and how often each subset holds them."""
+        distinct, counts = np.unique(keys, return_counts=True)
+        common = counts >= least
+        table = cls(distinct[common], np.zeros((common.sum(), 1 + len(subsets))))
+        table.counts[:, 0] = counts[common]
+        for column, subset in enumerate(subsets, 1):
+            table.counts[:, column] = np.bincount(table.rows(subset) + 1, None, len(table.padded))[
+                1:
+            ]
+        return table
+
+    def commonest(self, most: int) -> "Table":
+        """Keep at most `most` rows, by their first column."""
+        if len(self.keys) <= most:
+            return self
+        kept = self.counts[:, 0] > np.partition(self.counts[:, 0], -most - 1)[-most - 1]
+        return Table(self.keys[kept], self.counts[kept])
+
+    def get(self, keys: Ints) -> Floats:
+        """Return each key's counts, (len(keys), n_columns); zeros for a key that is missing."""
+        return self.padded.take(self.rows(keys), axis=0)
+
+    def rows(self, keys: Ints) -> Ints:
+        """Return each key's row, or -1 for a key that is missing."""
+        return self._index.find(keys)
+
+    @cached_property
+    def _index(self) -> hashing.SortedKeys:
+        return hashing.SortedKeys(self.keys)
+
+    def to_arrays(self, name: str) -> dict[str, Any]:
+        return {f"{name}_keys": self.keys, f"{name}_counts": self.counts}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any], name: str, columns: int) -> "Table":
+        keys = checked(arrays, f"{name}_keys", np.int64, (-1,))
+        counts = checked(arrays, f"{name}_counts", np.float32, (len(keys), columns))
+        if (keys[1:] <= keys[:-1]).any() or (counts < 0).any():
+            raise ValueError(f"the keyword table {name!r} is out of order or has a negative count")
+        return cls(keys, counts)
+
+
+def checked(arrays: Mapping[str, Any], name: str, dtype: Any, shape: tuple[int, ...]) -> Any:
+    """Return a copy of a stored array of this type and shape, where -1 is any length."""
+    array = arrays.get(name)
+    if (
+        not isinstance(array, np.ndarray)
+        or array.dtype != dtype
+        or array.ndim != len(shape)
+        or any(wanted not in (-1, size) for wanted, size in zip(shape, array.shape, strict=True))
+        or (array.dtype.kind == "f" and not (np.abs(array) < 1e12).all())
+    ):
+        raise ValueError(f"the keyword array {name!r} is missing or malformed")
+    return array.copy()

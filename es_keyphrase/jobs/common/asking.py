@@ -1,0 +1,87 @@
+"""What the jobs that query a cluster share: checking arguments, and answering a file in batches."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from ...core.errors import InputError, SettingsError
+from ...core.rows import Progress
+from ...core.threads import batched, overlap
+from ...engine.client.connection import Cluster
+from ...engine.query.hits import stored
+from ...engine.store.models import Live, open_index
+from ...text.records import Fields, Record
+
+if TYPE_CHECKING:
+    from ...files import Inputs
+
+R = TypeVar("R")
+
+Texts = str | Iterable[str]
+"""One text, or several."""
+
+_WORKERS = 3  # one analyses while the others wait for the cluster
+
+
+def listed(texts: Texts | None) -> list[str]:
+    """Take a lone string as one item, never as its letters."""
+    items = [texts] if isinstance(texts, str) else list(texts or ())
+    if not all(isinstance(item, str) for item in items):
+        raise InputError("Phrases and labels are text. Give each as a string, such as '155.0'.")
+    return items
+
+
+def check_range(name: str, value: float, least: float, most: float | None = None) -> None:
+    if not least <= value <= (value if most is None else most):
+        wanted = f"{least:,} or more" if most is None else f"from {least:,} to {most:,}"
+        raise SettingsError(f"{name} is {value}. Give a number {wanted}.")
+
+
+def one_record(text: str) -> Record:
+    """Wrap a text as the field `text` of a record with no id, under the limits of any record."""
+    if not isinstance(text, str):
+        raise InputError("The text is not a string. For records, use the call that ends in _many.")
+    return _ONE_FIELD.record({"text": text}, "")
+
+
+_ONE_FIELD = Fields(text=("text",))
+
+
+def each_batch(
+    cluster: Cluster,
+    index: str,
+    inputs: "Inputs",
+    answer: Callable[[Live, list[Record]], list[R]],
+    *,
+    count: int,
+    encoding: str,
+    progress: Progress,
+) -> Iterator[R]:
+    """Stream one answer a record, in order. Each batch sees the model that is live by then."""
+    from ...files import read_records
+
+    fields = open_index(cluster, index).model.settings.fields
+    batches = batched(read_records(inputs, fields, encoding=encoding), count)
+
+    def rows() -> Iterator[R]:
+        done = 0
+        for found in overlap(lambda b: answer(open_index(cluster, index), b), batches, _WORKERS):
+            done += len(found)
+            progress("Records", done, None)
+            yield from found
+
+    return rows()
+
+
+def own_ids(cluster: Cluster, live: Live, records: Sequence[Record]) -> list[str | None]:
+    """Return the id of each record that is itself stored: the same id with the same words."""
+    ids = [record.id for record in records if record.id]
+    if not ids:
+        return [None] * len(records)
+    fields = live.model.settings.fields
+    held = {(hit.id, _words(hit.record(fields))) for hit in stored(cluster, live, ids)}
+    held_ids = {id for id, _ in held}
+    return [r.id if r.id in held_ids and (r.id, _words(r)) in held else None for r in records]
+
+
+def _words(record: Record) -> str:
+    return " ".join(word for _, text in record.texts for word in text.split())

@@ -1,0 +1,150 @@
+"""People's corrections to the Authority list, which every later `mine` keeps."""
+
+from collections.abc import Mapping
+
+from ..core.errors import InputError
+from ..core.rows import Path
+from ..engine.client.connection import Connection, as_cluster
+from ..engine.store.models import Live, open_index, save_curation
+from ..mining.settings import LONGEST
+from ..model import Curation
+from ..text.analyzer import Analyzer
+from .common.asking import Texts, listed
+from .common.results import CurationRow
+from .common.wordings import check_lengths, stems_of
+
+
+def curate(
+    cluster: Connection,
+    index: str,
+    *,
+    block: Texts = (),
+    pin: Texts = (),
+    stop_words: Texts = (),
+    synonyms: Mapping[str, str] | Path | None = None,
+    forget: Texts = (),
+) -> list[CurationRow]:
+    """Add entries to an index's curation or `forget` some, and return it; with none, only read.
+
+    `synonyms` maps a term to the one it stands for, or is a table of those two columns. Searches
+    and lists follow at once; vectors, labels and keywords after the next `mine`.
+    """
+    cluster = as_cluster(cluster)
+    live = open_index(cluster, index)
+    if synonyms is not None and not isinstance(synonyms, Mapping):
+        synonyms = _read_synonyms(synonyms)
+    change = Curation(
+        blocked=_tidy(block),
+        pinned=_tidy(pin),
+        stop_words=_tidy(stop_words),
+        synonyms={_spaced(term): _spaced(means) for term, means in (synonyms or {}).items()},
+    )
+    dropped = _tidy(forget)
+    if change == Curation() and not dropped:
+        return _rows(live, live.curation)
+    analyzer = live.model.analyzer
+    _check(analyzer, change)
+    saved = save_curation(cluster, index, lambda old: _merged(analyzer, old, change, dropped))
+    return _rows(live, saved)
+
+
+def _spaced(text: str) -> str:
+    check_lengths(listed([text]))
+    return " ".join(text.split())
+
+
+def _tidy(texts: Texts) -> tuple[str, ...]:
+    return tuple(map(_spaced, listed(texts)))
+
+
+def _read_synonyms(path: Path) -> dict[str, str]:
+    from ..files import read_table
+
+    synonyms = {}
+    with read_table(path, ("term", "means")) as table:
+        columns = [table.header.index(name) for name in ("term", "means") if name in table.header]
+        for line, cells in table.rows:
+            pair = [cells[column] for column in columns] if len(columns) == 2 else cells
+            if len(pair) != 2 or not all(pair):
+                raise InputError(
+                    f"{table.where(line)}: a synonym needs two cells, a term and what it means."
+                )
+            synonyms[pair[0]] = pair[1]
+    return synonyms
+
+
+def _check(analyzer: Analyzer, change: Curation) -> None:
+    """Refuse an entry that would be saved and then do nothing."""
+    phrases = change.blocked + change.pinned
+    for text, stems in zip(phrases, stems_of(analyzer, phrases, stop_words=True), strict=True):
+        if not stems:
+            raise InputError(f"{text!r} has no word. Give a phrase of 1 to {LONGEST} words.")
+    for text, stems in zip(phrases, stems_of(analyzer, phrases), strict=True):
+        if len(stems) > LONGEST or (not stems and text in change.pinned):
+            raise InputError(
+                f"{text!r} has {len(stems)} words that are not stop words. "
+                f"Give a phrase with 1 to {LONGEST}."
+            )
+    words = change.stop_words
+    for text, stems in zip(words, stems_of(analyzer, words, stop_words=True), strict=True):
+        if len(stems) != 1:
+            raise InputError(f"{text!r} is not one word. Give stop words singly, or block it.")
+    sides = (stems_of(analyzer, side) for side in (change.synonyms, change.synonyms.values()))
+    for text, term, means in zip(change.synonyms, *sides, strict=True):
+        if not term or not means or term == means:
+            raise InputError(
+                f"The synonym {text!r} needs two different terms, each with a word that is not "
+                "a stop word, as in AAA=abdominal aortic aneurysm."
+            )
+
+
+def _merged(analyzer: Analyzer, old: Curation, new: Curation, dropped: tuple[str, ...]) -> Curation:
+    """Entries are the same when their stems are. A newer one replaces any that it contradicts."""
+
+    def keyed(texts: Texts) -> dict[tuple[str, ...], str]:
+        items = listed(texts)
+        return dict(zip(stems_of(analyzer, items, stop_words=True), items, strict=True))
+
+    gone = keyed(dropped)
+    known = keyed([*old.blocked, *old.pinned, *old.stop_words, *old.synonyms])
+    if missing := [text for key, text in gone.items() if key not in known]:
+        raise InputError(f"{missing[0]!r} is not curated. `phrases --curation` lists what is.")
+    if both := keyed(new.blocked).keys() & keyed(new.pinned).keys():
+        raise InputError(
+            f"{keyed(new.pinned)[min(both)]!r} is both blocked and pinned. Choose one."
+        )
+
+    def joined(before: Texts, added: Texts, opposed: Texts = ()) -> tuple[str, ...]:
+        out = gone | keyed(opposed)
+        kept = {key: text for key, text in keyed(before).items() if key not in out}
+        return tuple((kept | keyed(added)).values())
+
+    meanings = {**old.synonyms, **new.synonyms}
+    return Curation(
+        blocked=joined(old.blocked, new.blocked, new.pinned),
+        pinned=joined(old.pinned, new.pinned, new.blocked),
+        stop_words=joined(old.stop_words, new.stop_words),
+        synonyms={term: meanings[term] for term in joined(old.synonyms, new.synonyms)},
+    )
+
+
+def _rows(live: Live, curation: Curation) -> list[CurationRow]:
+    mined = live.model.settings.curation
+    rows: list[CurationRow] = [
+        {"kind": kind, "text": text, "mined": text in built_in}
+        for kind, texts, built_in in (
+            ("blocked", curation.blocked, set(mined.blocked)),
+            ("pinned", curation.pinned, set(mined.pinned)),
+            ("stop word", curation.stop_words, set(mined.stop_words)),
+        )
+        for text in texts
+    ]
+    return rows + [
+        {
+            "kind": "synonym",
+            "text": term,
+            "means": means,
+            "mined": mined.synonyms.get(term) == means,
+        }
+        for term, means in curation.synonyms.items()
+    ]

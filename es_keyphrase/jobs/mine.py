@@ -1,0 +1,174 @@
+"""Learning a model from an index, and putting it to use: `mine`."""
+
+import logging
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal, Unpack
+
+from ..core.errors import ClusterError
+from ..core.rows import LearnOptions, Progress, silent
+from ..engine.client.connection import Cluster, Connection, as_cluster
+from ..engine.query.scan import WHOLE, Slice, count, records_in, resuming, scan_records
+from ..engine.store import models as store
+from ..engine.store.layout import SLOTS
+from ..engine.store.state import Generation, State
+from ..engine.write import indices, switch
+from ..engine.write.bulk import Throttle
+from ..engine.write.enricher import reached_query
+from ..engine.write.preflight import Preflight
+from ..engine.write.sync import Run
+from ..model import Model, Settings, balanced_sample, learn
+from ..text.records import Record
+from .check import Survey, keywords_only, nothing_to_mine, problems, settings_for
+from .common.writing import WriteReport, choose_target, report
+
+_log = logging.getLogger("es_keyphrase")
+
+
+def mine(
+    cluster: Connection,
+    index: str,
+    *,
+    in_place: bool = False,
+    into: str | None = None,
+    object_name: str | None = None,
+    only: Literal["keywords", "all"] | None = None,
+    fill: bool = True,
+    slice: str | None = None,
+    max_rate: float | None = None,
+    progress: Progress = silent,
+    **options: Unpack[LearnOptions],
+) -> WriteReport:
+    """Learn a new model from an index, enrich every record with it, then switch to it.
+
+    On an index that `index` did not create, the first call needs `in_place` or `into`. An
+    unfinished run with the same settings is continued. Without `fill`, no record is written.
+    """
+    cluster, share = as_cluster(cluster).patient(), Slice.parse(slice)
+    run = Run(Throttle(max_rate), progress)
+    state = choose_target(cluster, index, in_place=in_place, into=into, object_name=object_name)
+    return mine_into(cluster, state, run, options, only=only, fill=fill, share=share)
+
+
+def mine_into(
+    cluster: Cluster,
+    state: State,
+    run: Run,
+    options: LearnOptions,
+    *,
+    only: str | None = None,
+    fill: bool = True,
+    share: Slice = WHOLE,
+) -> WriteReport:
+    read_at = time.monotonic()
+    settings, only_keywords = settings_for(cluster, state, options), keywords_only(state, only)
+
+    def joins(pending: Generation) -> bool:
+        if state.previous and pending.version == state.previous.version:
+            return False  # a rollback
+        asked = store.load_model(cluster, state.target, pending).settings
+        return pending.keywords_only == only_keywords and asked.to_json() == settings.to_json()
+
+    wanted = state.pending if state.pending and joins(state.pending) else None
+    new = wanted is None
+    inspect(cluster, state, settings, only_keywords, run, fill=fill, learns=new, resumed=not new)
+    if wanted is None:
+        model = _learn_from(cluster, state, settings, fill, run)
+        chunks = switch.store_model(cluster, state, model)
+        wanted = Generation(model.version, SLOTS[0], chunks, only_keywords)
+    else:
+        _log.warning("Continuing with model %s, which an earlier run learned.", wanted.version)
+    state, generation = switch.register(cluster, state, wanted, read_at=read_at, joins=joins)
+    if options.get("vocabulary") is not None:
+        state = switch.update_state(cluster, state, lambda now: replace(now, vocabulary=None))
+    if options.get("curation") is not None:
+        given = settings.curation.to_json()
+        state = switch.update_state(cluster, state, lambda now: replace(now, curation=given))
+    state = put_to_use(cluster, state, generation, run, fill=fill, share=share)
+    summary = store.load_model(cluster, state.target, generation).summary
+    return report(cluster, state, run, dict(summary))
+
+
+def inspect(
+    cluster: Cluster,
+    state: State,
+    settings: Settings,
+    only_keywords: bool,
+    run: Run,
+    *,
+    fill: bool,
+    learns: bool,
+    resumed: bool = False,
+) -> None:
+    """Refuse what `check` calls a problem. The caller sees to the Preflight scan."""
+    if found := problems(cluster, state, settings, run, fill=fill, learns=learns):
+        raise found[0]
+    if fill and not resumed:
+        finding = Survey(cluster, state, settings.fields).disk(only_keywords)[1]
+        if finding["status"] == "problem":
+            raise ClusterError(finding["message"])
+
+
+def put_to_use(
+    cluster: Cluster,
+    state: State,
+    generation: Generation,
+    run: Run,
+    *,
+    fill: bool = True,
+    share: Slice = WHOLE,
+) -> State:
+    """Take a registered model live, and say so if it has to wait."""
+    if not fill:
+        Preflight(cluster, state, run, updates=False).scan()
+        for index in indices.describe(cluster, state.target):
+            indices.add_mapping(cluster, index, state.layout)
+        state = switch.switch(cluster, state, generation)
+        _warn_of_coverage(cluster, state, generation)
+        return state
+    state = switch.fill_and_switch(cluster, state, generation, run, share)
+    if state.live != generation:
+        waits_for = "its rejected records" if run.tally.rejected else "the other slices"
+        _log.warning("Model %s is not in use yet: it waits for %s.", generation.version, waits_for)
+    return state
+
+
+def _warn_of_coverage(cluster: Cluster, state: State, generation: Generation) -> None:
+    reached = count(cluster, state.target, reached_query(state, generation))
+    if reached < (records := count(cluster, state.target)):
+        _log.warning(
+            "Model %s is in use and covers %s of %s records. `similar` and the neighbours' vote "
+            "miss the others until you write them again or run `es-keyphrase enrich`.",
+            generation.version,
+            f"{reached:,}",
+            f"{records:,}",
+        )
+
+
+def _learn_from(cluster: Cluster, state: State, settings: Settings, fill: bool, run: Run) -> Model:
+    preflight = Preflight(cluster, state, run, updates=fill)
+
+    def skip(id: str, error: Exception) -> None:
+        """An unreadable record is listed when it is to be enriched."""
+
+    def read() -> tuple[list[Record], Sequence[float] | None]:
+        if not settings.filter and (checked := preflight.shared_scan()):
+            return balanced_sample(records_in(checked, settings.fields, skip))
+        preflight.scan()
+        return balanced_sample(
+            scan_records(
+                cluster,
+                state.source,
+                settings.fields,
+                settings.filter,
+                progress=run.progress,
+                on_bad=skip,
+                throttle=run.throttle,
+            )
+        )
+
+    records, weights = resuming(read)
+    if not records:
+        raise nothing_to_mine(state, settings)
+    return learn(records, settings, weights=weights, progress=run.progress)

@@ -1,0 +1,63 @@
+"""Taking our fields and models out of an index: `remove`."""
+
+import logging
+from dataclasses import replace
+
+from ..core.errors import ClusterError, ModelError
+from ..core.rows import Progress, silent
+from ..engine.client.connection import Connection, as_cluster, path
+from ..engine.store.layout import DEFAULT_NAME
+from ..engine.store.state import State, model_index
+from ..engine.write import indices, removal, switch
+from ..engine.write.bulk import Throttle
+from ..engine.write.sync import Run
+from .common.writing import WriteReport, own_state, report, require_name
+
+_log = logging.getLogger("es_keyphrase")
+
+
+def remove(
+    cluster: Connection,
+    index: str,
+    *,
+    keep_fields: bool = False,
+    object_name: str | None = None,
+    max_rate: float | None = None,
+    progress: Progress = silent,
+) -> WriteReport:
+    """Delete our object from every record, then the stored models and curation.
+
+    `keep_fields` leaves the records alone. `object_name` is needed only where the stored models
+    are already gone.
+    """
+    cluster, run = as_cluster(cluster).patient(), Run(Throttle(max_rate), progress)
+    stored = own_state(cluster, index)
+    state = stored or State(source=index, target=index, object_name=object_name or DEFAULT_NAME)
+    require_name(state, object_name)
+    name, target = state.object_name, state.target
+    found = (indices.describe_if_present if stored else indices.describe)(cluster, target)
+    strips = not keep_fields and any(one.our_format(state.layout) for one in found)
+    if not (stored or strips):
+        raise ModelError(f"{index!r} holds nothing of es-keyphrase, so nothing was removed.")
+    whole = indices.unfiltered(cluster, target)
+    if strips and (
+        problems := switch.problems(cluster, replace(state, source=whole, target=whole))
+    ):
+        raise ClusterError(
+            f"{problems[0].partition(indices.INTO)[0].strip()} Nothing was removed. "
+            "--keep-fields deletes the stored models alone."
+        )
+    if stored:
+        # Other jobs stop at their next write, and a second run still finds the object's name.
+        state = switch.update_state(cluster, state, State.without_models)
+    if strips and not removal.strip(cluster, state, run):
+        _log.warning("Scripts cannot run on %r, so %r was set to null instead.", target, name)
+    result = report(cluster, state, run, exists=bool(found))
+    if stored:
+        cluster.call("DELETE", path(model_index(target)), params={"ignore_unavailable": True})
+        cluster.cache.clear()
+    if strips:
+        _log.warning("The mapping of %r stays in %r until a reindex.", name, target)
+    if found and state.is_copy:
+        _log.warning("The copy %r still holds the records. Delete it if it is not needed.", target)
+    return result

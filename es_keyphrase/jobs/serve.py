@@ -1,0 +1,52 @@
+"""What a long-running server needs beside the queries themselves."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ..core.errors import ModelError
+from ..core.kernel import warm
+from ..engine.client.connection import Connection, as_cluster
+from ..engine.store.models import mined_indices, open_index
+from ..text.records import Record
+from .common.results import About
+from .suggest import completer
+
+_PRACTICE = "Mild asthma, treated at home. Ήπιο άσθμα."
+
+
+def indices(cluster: Connection) -> list[str]:
+    """List the indices that have a model."""
+    return mined_indices(as_cluster(cluster))
+
+
+def about(cluster: Connection, index: str) -> About:
+    """Name an index's live model, and the labels that it can give."""
+    model = open_index(as_cluster(cluster), index).model
+    names = model.settings.label_names
+    return {
+        "index": index,
+        "version": model.version,
+        "classes": [
+            {"label": label, "name": names[label]} if label in names else {"label": label}
+            for label in model.classes
+        ],
+        "can_label": model.can_label,
+    }
+
+
+def prepare(cluster: Connection, names: Sequence[str] = ()) -> None:
+    """Load the named indices' models and compile the kernels, so that no query waits for them."""
+    cluster = as_cluster(cluster)
+    opened = [open_index(cluster, name) for name in names]
+    if not names:
+        # One index that cannot be opened must not keep the others from being served.
+        with suppress(ModelError):
+            opened = [open_index(cluster, name) for name in indices(cluster)[:1]]
+    warm()
+    for model in (live.model for live in opened):
+        reading = model.read([Record.of(_PRACTICE)])
+        reading.queries()
+        reading.keywords()
+        completer(model)
+        if model.can_label:
+            reading.classify("auto")

@@ -1,0 +1,97 @@
+"""Runs of four letters, through which the linear model reads words that it has never seen."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.hashing import SEED, Interner, SortedKeys, code_points, mix
+from ..core.kernel import kernel
+from ..core.sparse import Floats, Ints, Sparse, pointers
+from ..mining.authority import Found
+from ..mining.matching import tally
+from ..mining.weighting import Labelled, idf_and_q, unit_vectors
+from ..text.corpus import Corpus
+
+_RUN = 4
+_TERMS = 100  # read from the start of each record
+_LETTERS = 24  # read from each word
+
+
+class Subwords(NamedTuple):
+    table: SortedKeys
+    weight: Floats
+
+    def vectors(self, corpus: Corpus, found: Found) -> Sparse:
+        words, keys, ptr = _runs(corpus, found)
+        return unit_vectors(_counts(words, ptr, self.table.find(keys)), self.weight)
+
+
+NONE = Subwords(SortedKeys(np.empty(0, np.int64)), np.empty(0, np.float32))
+
+
+def learn_subwords(corpus: Corpus, found: Found, known: Labelled) -> tuple[Subwords, Sparse]:
+    """Return the runs that two records or more hold, and the records' vectors over them."""
+    words, keys, ptr = _runs(corpus, found)
+    distinct = keys[Interner(len(keys) // 4).add(keys)[1]]
+    table = SortedKeys(np.sort(distinct))
+    counts = _counts(words, ptr, table.find(keys))
+    idf, q = idf_and_q(counts, len(table), known)
+    kept = np.bincount(counts.ids, minlength=len(table)) >= 2
+    weight = (idf * np.sqrt(q) * kept).astype(np.float32)
+    vectors = unit_vectors(counts, weight)
+    renumbered = pointers(kept)[:-1].astype(np.int32).take(vectors.ids)
+    return Subwords(SortedKeys(table.keys[kept]), weight[kept]), vectors._replace(ids=renumbered)
+
+
+def _runs(corpus: Corpus, found: Found) -> tuple[Sparse, Ints, Ints]:
+    """Return each record's distinct first words, and the keys of each such word's runs."""
+    doc_ptr = found.stream.doc_ptr
+    lengths = np.minimum(doc_ptr[1:] - doc_ptr[:-1], _TERMS)
+    ptr = pointers(lengths)
+    terms = np.arange(ptr[-1]) + (doc_ptr[:-1] - ptr[:-1]).repeat(lengths)
+    forms = corpus.form.take(found.stream.first.take(terms))
+    ids, fresh = Interner(min(len(forms), 50_000)).add(mix(SEED, forms))
+    words = corpus.lexicon.words
+    text = "".join([f"<{words[form][:_LETTERS]}>" for form in forms[fresh].tolist()])
+    return tally(ids, found.prominence.take(terms), ptr), *_keys(code_points(text), len(fresh))
+
+
+@kernel
+def _keys(codes: Ints, n_words: int) -> tuple[Ints, Ints]:
+    keys = np.empty(len(codes), np.int64)
+    ptr = np.zeros(n_words + 1, np.int64)
+    count = word = start = 0
+    for at in range(len(codes)):
+        if at - start + 1 >= _RUN:
+            key = SEED
+            for i in range(at + 1 - _RUN, at + 1):
+                key = mix(key, codes[i])
+            keys[count] = key
+            count += 1
+        if codes[at] == 62 and word < n_words:  # ">"
+            word += 1
+            ptr[word], start = count, at + 1
+    return keys[:count], ptr
+
+
+def _counts(words: Sparse, run_ptr: Ints, runs: Ints) -> Sparse:
+    return tally(*_expand(words.ids, words.values, words.ptr, run_ptr, runs))
+
+
+@kernel
+def _expand(
+    words: Ints, amounts: Floats, ptr: Ints, run_ptr: Ints, runs: Ints
+) -> tuple[Ints, Floats, Ints]:
+    total = 0
+    for word in words:
+        total += run_ptr[word + 1] - run_ptr[word]
+    ids, values = np.empty(total, np.int32), np.empty(total, np.float32)
+    new_ptr = np.zeros(len(ptr), np.int64)
+    count = 0
+    for doc in range(len(ptr) - 1):
+        for i in range(ptr[doc], ptr[doc + 1]):
+            for j in range(run_ptr[words[i]], run_ptr[words[i] + 1]):
+                ids[count], values[count] = runs[j], amounts[i]
+                count += 1
+        new_ptr[doc + 1] = count
+    return ids, values, new_ptr

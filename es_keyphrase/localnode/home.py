@@ -1,0 +1,81 @@
+"""Where the local node keeps its files, and whether it runs. Cheap to import.
+
+The node inherits an open, locked file, so the lock lasts exactly as long as the process does.
+That tells a live node from a stale record, whatever has become of its pid and its port since.
+"""
+
+import json
+import os
+from pathlib import Path
+from typing import TypedDict
+
+from ..core.errors import ClusterError
+
+STATE_FORMAT = 1
+
+
+class State(TypedDict):
+    """The last start of a home's node. `url` is None until the node is ready."""
+
+    format: int
+    version: str
+    pid: int
+    token: str
+    port: int
+    url: str | None
+
+
+class Home:
+    """The folder of one local node: the one given, ES_KEYPHRASE_HOME, or the user's data folder."""
+
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        path = path or os.environ.get("ES_KEYPHRASE_HOME")
+        if not path:
+            from platformdirs import user_data_dir
+
+            path = user_data_dir("es-keyphrase", appauthor=False)
+        self.path = Path(path).expanduser().resolve()
+        self.log = self.path / "node.log"
+        self.life_lock = self.path / "running.lock"
+        self.control_lock = self.path / "control.lock"
+        self._state = self.path / "node.json"
+
+    def running(self) -> bool:
+        """Say whether the process that was started from this home is alive."""
+        if not self.life_lock.exists():
+            return False
+        import fcntl
+
+        with self.life_lock.open("rb") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return True
+        return False
+
+    def read(self) -> State | None:
+        """Return the record of the last start, or None when none can be read."""
+        try:
+            state: State = json.loads(self._state.read_bytes())
+            stamp = state["format"]
+        except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
+            return None
+        if stamp != STATE_FORMAT:
+            raise ClusterError(
+                f"{self._state} was written by another release of es-keyphrase. "
+                "Use that release, or set ES_KEYPHRASE_HOME to another folder."
+            )
+        return state if state.keys() >= State.__required_keys__ else None
+
+    def write(self, state: State) -> None:
+        """Replace the record in one step, so that no reader sees half of it."""
+        draft = self._state.with_suffix(".draft")
+        draft.write_text(json.dumps(state), encoding="utf-8")
+        draft.replace(self._state)
+
+
+def running_url() -> str | None:
+    """Return the URL of the local node if it is running and ready, else None."""
+    home = Home()
+    state = home.read() if home.running() else None
+    return state["url"] if state else None

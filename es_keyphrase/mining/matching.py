@@ -1,0 +1,113 @@
+"""Finding known phrases in text, and counting them record by record."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..core.hashing import SortedKeys, find_all
+from ..core.kernel import kernel
+from ..core.sparse import Floats, Ints, Sparse
+from .occurrences import count_extensions, extend, single
+from .settings import LONGEST, MiningSettings
+from .stream import Stream
+
+
+class Matches(NamedTuple):
+    """Occurrences, record by record; those of one phrase in the order of the text."""
+
+    ids: Ints  # int32, into the table
+    start: Ints  # as in Occurrences
+    mask: Ints
+    doc_ptr: Ints
+
+
+def match(stream: Stream, table: SortedKeys, grows: Ints, settings: MiningSettings) -> Matches:
+    """Find the table's phrases. `grows` marks those that head a longer phrase of the table."""
+    lookup = table.keys, table.buckets, table.shift, grows
+    widths = np.array([settings.windows, settings.reach], np.int64)
+    return Matches(*_match(stream.term, stream.room, stream.doc_ptr, *lookup, widths))
+
+
+@kernel
+def _match(
+    term: Ints,
+    room: Ints,
+    doc_ptr: Ints,
+    known: Ints,
+    buckets: Ints,
+    shift: int,
+    grows: Ints,
+    widths: Ints,
+) -> tuple[Ints, Ints, Ints, Ints]:
+    """Take one record at a time, whose candidates then stay in the processor's cache."""
+    ids, start = np.empty(4 * len(term), np.int32), np.empty(4 * len(term), np.int32)
+    mask = np.empty(4 * len(term), np.uint16)
+    ptr = np.zeros(len(doc_ptr), np.int64)
+    every = np.empty(0, np.bool_)
+    count = 0
+    for doc in range(len(doc_ptr) - 1 if len(known) else 0):
+        origin, end = int(doc_ptr[doc]), int(doc_ptr[doc + 1])
+        terms, rooms = term[origin:end], room[origin:end]
+        keys, starts, masks = single(terms)
+        for level in range(LONGEST):
+            found = find_all(keys, known, buckets, shift)
+            if count + len(found) > len(ids):
+                size = 2 * count + len(found)
+                ids, start, mask = _longer(ids, size), _longer(start, size), _longer(mask, size)
+            alive = np.empty(len(found), np.bool_)
+            too_wide = 1 << int(widths[0, level])
+            for i in range(len(found)):
+                alive[i] = (found[i] >= 0) & (grows[max(found[i], 0)] != 0)
+                ids[count], start[count], mask[count] = found[i], origin + starts[i], masks[i]
+                count += int((found[i] >= 0) & (int(masks[i]) < too_wide))
+            if level + 1 < LONGEST:
+                reach = int(widths[1, level + 1])
+                most = count_extensions(starts, masks, alive, rooms, reach)
+                keys, starts, masks = extend(
+                    keys, starts, masks, alive, terms, rooms, every, reach, most
+                )
+        ptr[doc + 1] = count
+    return ids[:count], start[:count], mask[:count], ptr
+
+
+@kernel
+def _longer(array: Ints, size: int) -> Any:
+    longer = np.empty(size, array.dtype)
+    for i in range(len(array)):
+        longer[i] = array[i]
+    return longer
+
+
+def tally(ids: Ints, amounts: Floats, doc_ptr: Ints) -> Sparse:
+    """Add up each record's amounts by id, leaving out negative ids."""
+    return Sparse(*_tally(ids, amounts, doc_ptr))
+
+
+@kernel
+def _tally(ids: Ints, amounts: Floats, doc_ptr: Ints) -> tuple[Ints, Ints, Floats]:
+    ptr = np.zeros(len(doc_ptr), np.int64)
+    distinct = np.empty(len(ids), np.int32)
+    totals = np.empty(len(ids), np.float32)
+    slots = np.full(1, -1, np.int64)  # places in `distinct`; earlier records' count as empty
+    count = 0
+    for doc in range(len(doc_ptr) - 1):
+        size = 16
+        while size < 3 * (doc_ptr[doc + 1] - doc_ptr[doc]):
+            size *= 2
+        if size > len(slots):
+            slots = np.full(size, -1, np.int64)
+        first = count
+        for i in range(doc_ptr[doc], doc_ptr[doc + 1]):
+            wanted = int(ids[i])
+            if wanted < 0:
+                continue
+            slot = (wanted * 40503 >> 4) & (size - 1)
+            while slots[slot] >= first and distinct[slots[slot]] != wanted:
+                slot = (slot + 1) & (size - 1)
+            if slots[slot] < first:
+                slots[slot], distinct[count], totals[count] = count, wanted, amounts[i]
+                count += 1
+            else:
+                totals[slots[slot]] += amounts[i]
+        ptr[doc + 1] = count
+    return ptr, distinct[:count], totals[:count]
