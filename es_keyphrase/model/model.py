@@ -27,8 +27,6 @@ from .packing import MAGIC, Packed, decoding, format_of, pack, texts, unpack
 from .reading import Reading
 from .settings import Settings
 
-PARTS = ("header", "phrases", "listing", "labels", "keywords")
-
 
 class Model:
     """Settings, the Authority list, label weights and keyword tables. It holds no record."""

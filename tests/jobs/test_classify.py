@@ -104,7 +104,7 @@ def test_an_index_with_no_labels_says_so(cluster, index_name):
 
 
 def test_a_bad_option_is_refused_before_any_record_is_read(cluster, letters):
-    with pytest.raises(SettingsError, match="auto, neighbours or weights"):
+    with pytest.raises(SettingsError, match="auto, neighbours, weights"):
         es_keyphrase.classify_many(cluster, letters, "missing.jsonl", method="vote")
 
 
