@@ -6,7 +6,7 @@ A message names an option as Python spells it, in backticks and with its equals 
 
 import functools
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import Field, dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, Literal, TypeVar, get_args, get_origin
@@ -27,6 +27,7 @@ class About:
     help: str
     flag: str | None = None  # on the command line, if it is not the name with dashes
     metavar: str | None = None
+    otherwise: str | None = None  # what holds when the option is None, for the help
     least: float | None = None
     most: float | None = None
     convert: Callable[[Any], Any] | None = None  # from what callers give to the declared type
@@ -42,6 +43,11 @@ def about(declared: Field[Any]) -> About:
     """Return what `option` was told of a field."""
     told: About = declared.metadata["about"]
     return told
+
+
+def flag(declared: Field[Any]) -> str:
+    """Return an option's name on the command line."""
+    return about(declared).flag or "--" + declared.name.replace("_", "-")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,9 +100,26 @@ def as_texts(texts: Texts | None) -> tuple[str, ...]:
     return tuple(map(str, items))
 
 
+def as_query(query: Any) -> dict[str, Any] | None:
+    """Accept no filter, a dict, or a query object of the client's DSL."""
+    if hasattr(query, "to_dict"):
+        query = query.to_dict()
+    if query is not None and not isinstance(query, Mapping):
+        raise SettingsError('The filter is not a query. Give one like {"term": {"ward": "B"}}.')
+    return dict(query) if query else None
+
+
+def refuse_unknown(kind: type[Options], given: Iterable[str]) -> None:
+    """Raise if a name is not that of one of the options."""
+    names = [declared.name for declared in fields(kind)]
+    if unknown := set(given).difference(names):
+        raise SettingsError(
+            f"There is no option {min(unknown)!r}. Choose from: {', '.join(names)}."
+        )
+
+
 def takes(kind: type[Options]) -> Callable[[Callable[..., R]], Callable[..., R]]:
     """Let callers give a job's `options` parameter as keywords, one for each field of `kind`."""
-    names = [declared.name for declared in fields(kind)]
 
     def decorate(job: Callable[..., R]) -> Callable[..., R]:
         signature = inspect.signature(job)
@@ -105,15 +128,19 @@ def takes(kind: type[Options]) -> Callable[[Callable[..., R]], Callable[..., R]]
         @functools.wraps(job)
         def call(*args: Any, **keywords: Any) -> R:
             passed = {name: keywords.pop(name) for name in own.keys() & keywords.keys()}
-            if unknown := keywords.keys() - names:
-                raise SettingsError(
-                    f"There is no option {min(unknown)!r}. Choose from: {', '.join(names)}."
-                )
+            refuse_unknown(kind, keywords)
             return job(*args, **passed, options=kind(**keywords))
 
         # So that help() and a notebook show each option with its default.
         shown = [*own.values(), *inspect.signature(kind).parameters.values()]
         vars(call)["__signature__"] = signature.replace(parameters=shown)
+        vars(call)["options"] = kind
         return call
 
     return decorate
+
+
+def options_of(job: Callable[..., Any]) -> type[Options]:
+    """Return the class that a job `takes`, or the one with no options."""
+    kind: type[Options] = getattr(job, "options", Options)
+    return kind

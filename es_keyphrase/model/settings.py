@@ -1,12 +1,13 @@
 """Everything that a user chooses about a model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from os import PathLike
-from typing import Any, Unpack
+from typing import Any, Literal, Self
 
 from ..core.errors import SettingsError
-from ..core.rows import LearnOptions
+from ..core.options import Options, Texts, as_query, as_texts, flag, option, refuse_unknown
+from ..core.rows import Path
 from ..extraction import KeywordSettings, Vocabulary
 from ..mining.settings import Curation, MiningSettings
 from ..text import languages as known
@@ -23,6 +24,131 @@ _FIELDS = {
 _MINING = ("support", "window", "max_class_share")
 
 
+def _as_names(names: Texts | None) -> tuple[str, ...] | None:
+    return None if names is None else tuple(dict.fromkeys(as_texts(names)))
+
+
+def _as_numbers(numbers: Any) -> tuple[Any, ...] | None:
+    if numbers is None:
+        return None
+    return tuple(numbers) if isinstance(numbers, Sequence) else (numbers,)
+
+
+def _as_cleared(names: Texts | None) -> tuple[str, ...]:
+    """Take each option by its name in Python or on the command line."""
+    spellings = {
+        spelling: declared.name
+        for declared in fields(LearnOptions)
+        for spelling in (declared.name, flag(declared).removeprefix("--"))
+        if declared.name != "clear"
+    }
+    names = as_texts(names)
+    if unknown := [name for name in names if name not in spellings]:
+        raise SettingsError(
+            f"`clear=` names {unknown[0]!r}, which no model remembers. "
+            f"Choose from: {', '.join(dict.fromkeys(spellings.values()))}."
+        )
+    return tuple(spellings[name] for name in names)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LearnOptions(Options):
+    """What every job that learns accepts. An option left at None keeps its remembered value."""
+
+    text_fields: tuple[str, ...] | None = option(
+        None,
+        "A field that holds the text.",
+        flag="--text-field",
+        metavar="FIELD",
+        convert=_as_names,
+        otherwise=", ".join(Fields.text),
+    )
+    label_field: str | None = option(
+        None, "The field of a record's labels.", metavar="FIELD", otherwise=Fields.label
+    )
+    keyword_field: str | None = option(
+        None, "The field of a record's own keywords.", metavar="FIELD", otherwise=Fields.keyword
+    )
+    id_field: str | None = option(
+        None, "The field of a record's id in a file.", metavar="FIELD", otherwise=Fields.id
+    )
+    group_field: str | None = option(
+        None, "A field shared by records that belong together, such as a patient.", metavar="FIELD"
+    )
+    languages: tuple[str, ...] | None = option(
+        None,
+        "A language whose stemmer and stop words are used.",
+        flag="--language",
+        metavar="NAME",
+        convert=_as_names,
+        otherwise=", ".join(known.DEFAULT),
+    )
+    preset: Literal["default", "paper"] | None = option(
+        None, "Choose paper for the two papers' own methods.", otherwise="default"
+    )
+    support: tuple[float, ...] | None = option(
+        None,
+        "The share of a class's records that must hold a phrase of 1 to 4 words.",
+        metavar="P0,P1,P2,P3",
+        convert=_as_numbers,
+        otherwise="the preset's",
+    )
+    window: tuple[int, ...] | None = option(
+        None,
+        "How many words a phrase of 2 to 4 words may stretch over.",
+        metavar="W1,W2,W3",
+        convert=_as_numbers,
+        otherwise="the preset's",
+    )
+    max_class_share: float | None = option(
+        None,
+        "Drop phrases that are frequent in a larger share of the classes.",
+        metavar="Pt",
+        otherwise="the preset's",
+    )
+    label_names: Mapping[str, str] | Path | None = option(
+        None, "A table of labels and their names.", metavar="FILE"
+    )
+    filter: Mapping[str, Any] | None = option(
+        None, "Learn only from the records that match this query.", convert=as_query
+    )
+    vocabulary: Any = option(None, "Take keywords from these terms alone.", metavar="FILE")
+    keyword_distance: bool | None = option(
+        None,
+        "With the paper preset, also weigh how far apart a word's occurrences are.",
+        otherwise="off",
+    )
+    curation: Curation | None = option(None, "Corrections to the phrases.", offered=())
+    clear: tuple[str, ...] = option(
+        (),
+        "Put a remembered option, such as vocabulary, back to its default.",
+        metavar="OPTION",
+        convert=_as_cleared,
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if both := [name for name in self.clear if getattr(self, name) is not None]:
+            raise SettingsError(f"`{both[0]}=` is both given and named in `clear=`. Choose one.")
+
+    @property
+    def changed(self) -> tuple[str, ...]:
+        """The names of the learning options that are given or cleared."""
+        names = [declared.name for declared in fields(LearnOptions) if declared.name != "clear"]
+        return (*(name for name in names if getattr(self, name) is not None), *self.clear)
+
+    def with_files_read(self, encoding: str = "utf-8") -> Self:
+        """Return the options with the contents of the files that they name."""
+        names, vocabulary = self.label_names, self.vocabulary
+        if isinstance(names, str | PathLike):
+            from ..files import read_label_names
+
+            names = read_label_names(names, encoding=encoding)
+        if vocabulary is not None:
+            vocabulary = Vocabulary.of(vocabulary, encoding=encoding)
+        return replace(self, label_names=names, vocabulary=vocabulary)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     fields: Fields = field(default_factory=Fields)
@@ -34,35 +160,56 @@ class Settings:
     label_names: Mapping[str, str] = field(default_factory=dict)
     filter: Mapping[str, Any] | None = None  # a query; only the engine reads it
 
-    def updated(self, **options: Unpack[LearnOptions]) -> "Settings":
-        """Return these settings with the given options changed. A new preset resets its own."""
-        if unknown := options.keys() - LearnOptions.__annotations__.keys():
-            raise SettingsError(
-                f"There is no option {min(unknown)!r}. "
-                f"Choose from: {', '.join(LearnOptions.__annotations__)}."
-            )
-        given: dict[str, Any] = {o: it for o, it in files_read(options).items() if it is not None}
-        for name in given.keys() & {"text_fields", "languages", "support", "window"}:
-            given[name] = _several(given[name])
-        mining, keywords = self.mining, self.keywords
-        preset = given.get("preset", self.preset)
-        if preset not in ("default", "paper"):
-            raise SettingsError(f"There is no preset {preset!r}. Choose default or paper.")
-        if preset != self.preset:
-            mining = MiningSettings.paper() if preset == "paper" else MiningSettings()
-            keywords = keywords.paper() if preset == "paper" else replace(keywords, method="bayes")
-        if "vocabulary" in given:
-            keywords = replace(keywords, vocabulary=given["vocabulary"])
-        return Settings(
-            fields=replace(self.fields, **{_FIELDS[o]: given[o] for o in _FIELDS if o in given}),
-            languages=known.checked(given.get("languages", self.languages)),
+    def updated(self, options: LearnOptions | None = None, /, **keywords: Any) -> "Settings":
+        """Return these settings with learning options changed, given as a whole or as keywords.
+
+        A new preset also resets the thresholds and the keyword method, which are its own.
+        """
+        refuse_unknown(LearnOptions, keywords)
+        options = replace(options or LearnOptions(), **keywords).with_files_read()
+        preset = "default" if "preset" in options.clear else options.preset or self.preset
+        fresh = Settings._of_preset(preset)
+        kept = self if preset == self.preset else replace(self, mining=fresh.mining)
+        method = self.keywords.method if preset == self.preset else fresh.keywords.method
+        values, defaults = kept._as_options(), fresh._as_options()
+        for name in options.changed:
+            values[name] = defaults[name] if name in options.clear else getattr(options, name)
+        return replace(
+            self,
+            fields=replace(self.fields, **{part: values[name] for name, part in _FIELDS.items()}),
+            languages=known.checked(values["languages"]),
             preset=preset,
-            mining=replace(mining, **{name: given[name] for name in _MINING if name in given}),
-            keywords=replace(keywords, distance=given.get("keyword_distance", keywords.distance)),
-            curation=given.get("curation", self.curation),
-            label_names=_label_names(given.get("label_names", self.label_names)),
-            filter=given.get("filter", self.filter),
+            mining=replace(kept.mining, **{name: values[name] for name in _MINING}),
+            keywords=replace(
+                self.keywords,
+                method=method,
+                vocabulary=values["vocabulary"],
+                distance=values["keyword_distance"],
+            ),
+            curation=values["curation"],
+            label_names=_label_names(values["label_names"]),
+            filter=values["filter"],
         )
+
+    @classmethod
+    def _of_preset(cls, preset: str) -> "Settings":
+        if preset != "paper":
+            return cls()
+        return cls(preset=preset, mining=MiningSettings.paper(), keywords=KeywordSettings().paper())
+
+    def _as_options(self) -> dict[str, Any]:
+        """Return the value that each learning option has in these settings."""
+        return {
+            **{name: getattr(self.fields, part) for name, part in _FIELDS.items()},
+            **{name: getattr(self.mining, name) for name in _MINING},
+            "languages": self.languages,
+            "preset": self.preset,
+            "label_names": self.label_names,
+            "filter": self.filter,
+            "vocabulary": self.keywords.vocabulary,
+            "keyword_distance": self.keywords.distance,
+            "curation": self.curation,
+        }
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -93,22 +240,11 @@ class Settings:
         )
 
 
-def _several(value: Any) -> tuple[Any, ...]:
-    if isinstance(value, str) or not isinstance(value, Sequence):
-        return (value,)
-    return tuple(dict.fromkeys(value) if value and isinstance(value[0], str) else value)
-
-
-def files_read(options: LearnOptions, encoding: str = "utf-8") -> LearnOptions:
-    """Return the options with the contents of the files that they name."""
-    options = options.copy()
-    if isinstance(names := options.get("label_names"), str | PathLike):
-        from ..files import read_label_names
-
-        options["label_names"] = read_label_names(names, encoding=encoding)
-    if options.get("vocabulary") is not None:
-        options["vocabulary"] = Vocabulary.of(options["vocabulary"], encoding=encoding)
-    return options
+def files_read(options: Any, encoding: str = "utf-8") -> Any:
+    """Return options that are a dict with the contents of the files that they name."""
+    refuse_unknown(LearnOptions, options)
+    read = LearnOptions(**options).with_files_read(encoding)
+    return {name: getattr(read, name) for name in options}
 
 
 def _label_names(value: Mapping[str, str]) -> dict[str, str]:
