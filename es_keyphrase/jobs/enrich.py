@@ -1,11 +1,12 @@
 """Keeping records up to date with the live model: `enrich`."""
 
 import threading
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Any, Literal
 
 from ..core.errors import SettingsError
+from ..core.options import option, takes
 from ..core.rows import Progress, silent
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.client.transport import dumps
@@ -18,50 +19,66 @@ from ..engine.write.enricher import Extras
 from ..engine.write.follow import follow as follow_changes
 from ..engine.write.sync import Run
 from ..extraction import Vocabulary
-from .common.writing import WriteReport, mined_state, report
+from .common.writing import RateOptions, SliceOptions, WriteReport, mined_state, report
 
 
+@dataclass(frozen=True, kw_only=True)
+class EnrichOptions(SliceOptions, RateOptions):
+    only: Literal["keywords"] | None = option(None, "Write keywords and nothing else.")
+    predict: bool = option(False, "Also write `predicted` on unlabelled records.")
+    min_confidence: float = option(
+        0.0, "Predict no label that is less likely than this.", metavar="P", least=0, most=1
+    )
+    vocabulary: Any = option(None, "From now on, take keywords from these terms.", metavar="FILE")
+    no_vocabulary: bool = option(False, "Go back to the model's own keywords.")
+    follow: bool = option(False, "Keep running, and enrich changes as they come.")
+    dry_run: bool = option(False, "Say what would be done; write nothing.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.min_confidence and not self.predict:
+            raise SettingsError("`min_confidence=` goes with `predict=True`. Give that too.")
+        if self.follow and (Slice.parse(self.slice).parts > 1 or self.dry_run):
+            raise SettingsError("`follow=True` runs alone. Leave out `slice=` and `dry_run=True`.")
+        if self.no_vocabulary and self.vocabulary is not None:
+            raise SettingsError("Give `vocabulary=` or `no_vocabulary=True`, not both.")
+        if self.dry_run and self.changes_vocabulary:
+            raise SettingsError(
+                "A new vocabulary changes every record. Leave it out when you give `dry_run=True`."
+            )
+
+    @property
+    def changes_vocabulary(self) -> bool:
+        return self.no_vocabulary or self.vocabulary is not None
+
+
+@takes(EnrichOptions)
 def enrich(
     cluster: Connection,
     index: str,
     *,
-    only: Literal["keywords"] | None = None,
-    predict: bool = False,
-    min_confidence: float = 0.0,
-    vocabulary: Any = None,
-    follow: bool = False,
     stop: threading.Event | None = None,
-    slice: str | None = None,
-    max_rate: float | None = None,
-    dry_run: bool = False,
     progress: Progress = silent,
+    options: EnrichOptions,
 ) -> WriteReport:
     """Bring new and changed records up to date; on an up-to-date index, write nothing.
 
     `predict` adds labels to unlabelled records, which keep getting them from then on. A
-    `vocabulary` is remembered until it is given as False. With `follow`, go on until `stop` is
-    set. `slice` is "I/N", and `max_rate` records a second.
+    `vocabulary` is remembered until it is given as False. With `follow`, go on until `stop` is set.
     """
-    cluster, share = as_cluster(cluster).patient(), Slice.parse(slice)
-    if only not in (None, "keywords"):
-        raise SettingsError(f"--only is {only!r}. Give keywords, or leave it out.")
-    if not 0 <= min_confidence <= 1 or (min_confidence and not predict):
-        raise SettingsError("--min-confidence is a fraction from 0 to 1, and goes with --predict.")
-    if follow and (share.parts > 1 or dry_run):
-        raise SettingsError("--follow runs alone. Leave out --slice and --dry-run.")
-    if dry_run and vocabulary is not None:
-        raise SettingsError("A new vocabulary changes every record. Leave it out of --dry-run.")
-    run = Run(Throttle(max_rate), progress, stop or threading.Event(), dry_run)
-    extras = Extras(only == "keywords", float(min_confidence) if predict else None)
+    cluster, share = as_cluster(cluster).patient(), Slice.parse(options.slice)
+    run = Run(Throttle(options.max_rate), progress, stop or threading.Event(), options.dry_run)
+    floor = float(options.min_confidence) if options.predict else None
+    extras = Extras(options.only == "keywords", floor)
     sync = switch.new_sync(
         cluster, mined_state(cluster, index), switch.live_plan(cluster, extras), run
     )
-    if not dry_run:
+    if not options.dry_run:
         sync.prepare()
-    if vocabulary is not None:
-        _keep_to(cluster, sync.state, vocabulary)
+    if options.changes_vocabulary:
+        _keep_to(cluster, sync.state, False if options.no_vocabulary else options.vocabulary)
         sync.replan()
-    if follow:
+    if options.follow:
         follow_changes(sync)
     else:
         sync.everything(share)

@@ -1,7 +1,9 @@
 """Putting a model from a file to use: `import`."""
 
 import time
+from dataclasses import dataclass
 
+from ..core.options import takes
 from ..core.rows import Path, Progress, silent
 from ..engine.client.connection import Connection, as_cluster
 from ..engine.store.layout import SLOTS
@@ -12,39 +14,44 @@ from ..engine.write.preflight import Preflight
 from ..engine.write.sync import Run
 from ..model import Model
 from .check import keywords_only
-from .common.writing import WriteReport, choose_target, report
+from .common.writing import TargetOptions, WriteReport, choose_target, report
 from .mine import inspect, put_to_use
 
 
+@dataclass(frozen=True, kw_only=True)
+class ImportOptions(TargetOptions):
+    pass
+
+
+@takes(ImportOptions)
 def import_model(
     cluster: Connection,
     index: str,
     model: Model | Path,
     *,
-    in_place: bool = False,
-    into: str | None = None,
-    object_name: str | None = None,
-    only: str | None = None,
-    fill: bool = True,
-    max_rate: float | None = None,
     progress: Progress = silent,
+    options: ImportOptions,
 ) -> WriteReport:
     """Do what `mine` does with a model from `train` or `export`. A missing index is created."""
-    cluster, run = as_cluster(cluster).patient(), Run(Throttle(max_rate), progress)
+    cluster, run = as_cluster(cluster).patient(), Run(Throttle(options.max_rate), progress)
     model = model if isinstance(model, Model) else Model.load(model)
     read_at = time.monotonic()
     model_index(index)
-    new = into is None and not indices.describe_if_present(cluster, index)
+    new = options.into is None and not indices.describe_if_present(cluster, index)
     state = choose_target(
-        cluster, index, in_place=in_place or new, into=into, object_name=object_name
+        cluster,
+        index,
+        in_place=options.in_place or new,
+        into=options.into,
+        object_name=options.object_name,
     )
-    only_keywords = keywords_only(state, only)
+    only_keywords = keywords_only(state, options.only)
     if new:
         indices.create(cluster, index, indices.records_index(model.settings.fields, state.layout))
-    inspect(cluster, state, model.settings, only_keywords, run, fill=fill, learns=False)
-    Preflight(cluster, state, run, updates=fill).scan()
+    inspect(cluster, state, model.settings, only_keywords, run, fill=options.fill, learns=False)
+    Preflight(cluster, state, run, updates=options.fill).scan()
     chunks = switch.store_model(cluster, state, model)
     wanted = Generation(model.version, SLOTS[0], chunks, only_keywords)
     state, generation = switch.register(cluster, state, wanted, read_at=read_at)
-    state = put_to_use(cluster, state, generation, run, fill=fill)
+    state = put_to_use(cluster, state, generation, run, fill=options.fill)
     return report(cluster, state, run, dict(model.summary))

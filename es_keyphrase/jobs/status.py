@@ -1,7 +1,9 @@
 """An index's models and how many records they cover: `status`."""
 
+from dataclasses import dataclass
 from typing import Any, TypedDict
 
+from ..core.options import Options, option, takes
 from ..core.rows import Progress, silent
 from ..engine.client.connection import Connection, as_cluster
 from ..engine.query.scan import count
@@ -12,6 +14,13 @@ from ..engine.write.enricher import Extras, reached_query
 from ..engine.write.sync import Run
 
 _SCANNED_BY_DEFAULT = 50_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class StatusOptions(Options):
+    scan: bool | None = option(
+        None, f"Count the stale records; by default up to {_SCANNED_BY_DEFAULT:,} records."
+    )
 
 
 class Version(TypedDict):
@@ -38,8 +47,9 @@ class Status(TypedDict):
     learned: dict[str, Any]
 
 
+@takes(StatusOptions)
 def status(
-    cluster: Connection, index: str, *, scan: bool | None = None, progress: Progress = silent
+    cluster: Connection, index: str, *, progress: Progress = silent, options: StatusOptions
 ) -> Status:
     """Show an index's models and how many records they cover.
 
@@ -63,7 +73,7 @@ def status(
     ]
     enriched = versions[0]["records"] if state.live else 0
     stale = None
-    if state.live and (records <= _SCANNED_BY_DEFAULT if scan is None else scan):
+    if state.live and (records <= _SCANNED_BY_DEFAULT if options.scan is None else options.scan):
         run = Run(progress=progress, dry=True)
         switch.new_sync(cluster, state, switch.live_plan(cluster, Extras()), run).everything()
         stale = len(run.tally.stale) + len(run.tally.rejected)

@@ -214,6 +214,6 @@ def no_model(cluster: Cluster, index: str) -> ModelError:
             f"{index}` to finish, or run it again if it was stopped."
         )
     return ModelError(
-        f"{index!r} has no model. Run `es-keyphrase mine {index} --in-place`, or "
-        "`--into NEW` to leave the index untouched."
+        f"{index!r} has no model. Run `mine` on it with `in_place=True`, or with "
+        "`into=NEW` to leave the index untouched."
     )

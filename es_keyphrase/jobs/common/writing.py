@@ -1,8 +1,10 @@
 """What the jobs that write have in common: where they write, and how they report."""
 
-from typing import Any, NotRequired, TypedDict
+from dataclasses import dataclass
+from typing import Any, Literal, NotRequired, TypedDict
 
 from ...core.errors import RejectedError, SettingsError
+from ...core.options import Options, option
 from ...engine.client.connection import Cluster
 from ...engine.query.scan import count
 from ...engine.store.layout import DEFAULT_NAME, Layout
@@ -18,6 +20,43 @@ from ...engine.store.state import (
 from ...engine.write import indices
 from ...engine.write.bulk import listed
 from ...engine.write.sync import Run
+
+
+@dataclass(frozen=True, kw_only=True)
+class RateOptions(Options):
+    max_rate: float | None = option(None, "Read and write at most N records a second.", metavar="N")
+
+
+@dataclass(frozen=True, kw_only=True)
+class FillOptions(RateOptions):
+    fill: bool = option(True, "Write the model's fields to every record before switching to it.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SliceOptions(Options):
+    slice: str | None = option(None, "Do share I of N; run the others elsewhere.", metavar="I/N")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ObjectOptions(Options):
+    object_name: str | None = option(
+        None, f"The object that holds our fields; at first {DEFAULT_NAME}.", metavar="NAME"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class InPlaceOptions(ObjectOptions):
+    in_place: bool = option(False, "Add our fields to the index's own records.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TargetOptions(FillOptions, InPlaceOptions):
+    """Where a new model's fields go, and which of them."""
+
+    into: str | None = option(
+        None, "Keep our fields in a copy, and only read the index.", metavar="NEW"
+    )
+    only: Literal["keywords", "all"] | None = option(None, "Write keywords alone, or everything.")
 
 
 class Rejection(TypedDict):
@@ -105,8 +144,8 @@ def _refuse_replaced(cluster: Cluster, state: State) -> None:
     if found and all(one.known and not one.our_format(state.layout) for one in found):
         raise SettingsError(
             f"{state.target!r} lacks our mapping, so it is not the index that was mined, and "
-            "nothing was written. Run `mine`, `import` or `index` with --in-place to add "
-            "key-phrase fields to its records, or `mine --into NEW` to keep them in a copy."
+            "nothing was written. Run `mine`, `import` or `index` with `in_place=True` to add "
+            "key-phrase fields to its records, or `mine` with `into=NEW` to keep them in a copy."
         )
 
 
@@ -116,14 +155,14 @@ def choose_target(
     """Return the stored state that the options point to, or a new one that is not stored yet."""
     model_index(index)
     if in_place and into is not None:
-        raise SettingsError("--in-place and --into exclude each other. Give one of them.")
+        raise SettingsError("`in_place=True` and `into=` exclude each other. Give one of them.")
     if into == index:
-        raise SettingsError("--into names the index itself. Give a new name, or use --in-place.")
+        raise SettingsError("`into=` names the index itself. Give a new name, or `in_place=True`.")
     if into is not None:
         state = read_state(cluster, into)
         if state and state.source != index:
             raise SettingsError(
-                f"{into!r} already has a model, of {state.source!r}. Give --into a new name."
+                f"{into!r} already has a model, of {state.source!r}. Give `into=` a new name."
             )
     elif in_place:
         if (state := read_state(cluster, index)) is None:
@@ -131,9 +170,9 @@ def choose_target(
     elif (state := own_state(cluster, index)) is None:
         count(cluster, index)
         raise SettingsError(
-            f"{index!r} was not created by es-keyphrase, so nothing was written. Give --in-place "
-            "to add key-phrase fields to its records, or --into NEW to keep them in a copy; "
-            f"`es-keyphrase check {index}` says what either would do."
+            f"{index!r} was not created by es-keyphrase, so nothing was written. Give "
+            "`in_place=True` to add key-phrase fields to its records, or `into=NEW` to keep them "
+            f"in a copy; `es-keyphrase check {index}` says what either would do."
         )
     else:
         _refuse_replaced(cluster, state)
@@ -148,6 +187,6 @@ def require_name(state: State, object_name: str | None, or_else: str = "") -> No
     """Refuse an object name other than the one that the index was mined with."""
     if object_name not in (None, state.object_name):
         raise SettingsError(
-            f"Our fields in {state.target!r} are under {state.object_name!r}. Leave --object-name "
-            f"out{or_else}."
+            f"Our fields in {state.target!r} are under {state.object_name!r}. Leave "
+            f"`object_name=` out{or_else}."
         )
