@@ -18,7 +18,7 @@ from ..files import Inputs, read_records
 from ..labelling.folds import assign_folds, fingerprint
 from ..labelling.neighbours import nearest
 from ..model import Hits, Model, Reading, Settings, balanced_sample, learn
-from ..model.reading import check_choices
+from ..model.answers import check_choices
 from ..model.settings import files_read
 from ..text.records import Record
 from .tally import Evaluation, Tally, check_judgeable

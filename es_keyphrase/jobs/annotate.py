@@ -9,7 +9,7 @@ from ..core.threads import CORES, batched, overlap
 from ..extraction import Vocabulary
 from ..files import Inputs, read_records
 from ..model import Model
-from ..model.reading import check_choices
+from ..model.answers import check_choices
 from ..text.records import Record
 from .common.progress import counted
 

@@ -1,9 +1,10 @@
 """One immutable, versioned value that holds all that was learned, and how it is learned."""
 
 from ..mining.settings import Curation
+from .answers import Hits
 from .learning import learn
 from .model import Model, is_model_file
-from .reading import Hits, Reading
+from .reading import Reading
 from .sampling import balanced_sample
 from .settings import Settings
 

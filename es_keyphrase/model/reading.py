@@ -1,27 +1,19 @@
 """What a model says of a batch of records."""
 
-from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from ..core.errors import SettingsError
-from ..core.rows import Answer, KeywordRow, LabelRow, Method, PhraseRow
-from ..core.sparse import Bools, Floats, Ints, Sparse, best_places, marked_in_runs, pointers
+from ..core.rows import KeywordRow, PhraseRow
+from ..core.sparse import Ints, Sparse
 from ..core.threads import lazy
 from ..extraction import Vocabulary
-from ..labelling.neighbours import nearest, vote
+from ..labelling.neighbours import nearest
 from ..mining.authority import Found
 from ..mining.evidence import phrase_rows
 from ..text.corpus import Corpus
+from . import answers
 
 if TYPE_CHECKING:
     from .model import Model
-
-Hits = Sequence[Sequence[tuple[float, Sequence[str]]]]
-"""For each record, the similarity and the labels of each of its nearest labelled records."""
-
-_EVIDENCE = 5
 
 
 class Reading:
@@ -34,20 +26,22 @@ class Reading:
         return len(self.corpus)
 
     @lazy
-    def _found(self) -> Found:
+    def found(self) -> Found:
+        """The model's phrases in the records."""
         return self.model.phrases.find(self.corpus, self.model.streamer(self.corpus))
 
     @lazy
-    def _whole(self) -> Sparse:
-        return self.model.phrases.whole(self._found.counts)
+    def whole(self) -> Sparse:
+        """Unit vectors of all those phrases."""
+        return self.model.phrases.whole(self.found.counts)
 
     def vectors(self) -> Sparse:
         """Return the unit vectors to store. Their ids hold in this version of the model alone."""
-        return self.model.phrases.stored(self._found)
+        return self.model.phrases.stored(self.found)
 
     def queries(self) -> Sparse:
         """Return the unit vectors that find each record's neighbours."""
-        return self.model.phrases.queries(self._found)
+        return self.model.phrases.queries(self.found)
 
     def nearest(self, other: "Reading", size: int) -> Sparse:
         """Return each record's most similar records in `other`, best first."""
@@ -55,121 +49,15 @@ class Reading:
 
     def facets(self) -> list[list[str]]:
         """Return each record's most telling phrases, of those that may be shown."""
-        return self.model.authority.facets(self._found.counts)
+        return self.model.authority.facets(self.found.counts)
 
     def evidence(self, ptr: Ints, ids: Ints) -> list[list[PhraseRow]]:
         """Return where some phrases stand in each record: those of its run of `ids`, in order."""
-        return phrase_rows(self.corpus, self.model.streamer, self._found, ptr, ids)
+        return phrase_rows(self.corpus, self.model.streamer, self.found, ptr, ids)
 
     def keywords(
         self, top: int = 10, vocabulary: Vocabulary | None = None, spans: bool = True
     ) -> list[list[KeywordRow]]:
         return self.model.keywords.extract(self.corpus, self.model.analyzer, top, vocabulary, spans)
 
-    def classify(
-        self,
-        method: Method = "weights",
-        hits: Hits | None = None,
-        *,
-        only: Collection[str] | None = None,
-        exclude: Collection[str] | None = None,
-        min_confidence: float = 0.0,
-        top: int = 5,
-        evidence: bool = True,
-    ) -> list[Answer]:
-        """Label each record. `neighbours` and `auto` need `hits`."""
-        check_choices(method, min_confidence, top)
-        self.model.require_labels()
-        classes, margins, votes = self._signals(method, hits or [()] * len(self))
-        allowed = _allowed(classes, only, exclude)
-        calibration = self.model.calibrations[method]
-        amount = self.model.phrases.evidence(self.corpus, self._found)
-        probabilities = calibration.probabilities(margins, votes, amount, allowed)
-        answered = amount > 0
-        if method == "neighbours":
-            answered &= (votes[:, allowed] > 0).any(axis=1)
-        decision = calibration.decide(probabilities)
-        chosen = decision & (probabilities >= min_confidence) & allowed
-        n_chosen = chosen.sum(axis=1) * answered
-        n_ranked = np.maximum(n_chosen, min(top, int(allowed.sum()))) * answered
-        best = _best(np.where(allowed, probabilities, -1), int(n_ranked.max(initial=1)))
-        scores = np.take_along_axis(probabilities, best, axis=1).round(6)
-
-        names = self.model.settings.label_names
-        answers: list[Answer] = []
-        columns = best.tolist(), scores.tolist(), n_chosen.tolist(), n_ranked.tolist()
-        for ids, values, decided, ranked in zip(*columns, strict=True):
-            ranking: list[LabelRow] = [
-                {"label": classes[ids[k]], "score": values[k]} for k in range(ranked)
-            ]
-            for row in ranking if names else ():
-                if row["label"] in names:
-                    row["name"] = names[row["label"]]
-            answers.append({"labels": ranking[:decided], "ranking": ranking})
-        if evidence:
-            counts = (_EVIDENCE + 2 * np.maximum(n_chosen - 1, 0)) * (n_ranked > 0)
-            for answer, rows in zip(answers, self._reasons(decision, counts, method), strict=True):
-                answer["phrases"] = rows
-        return answers
-
-    def _signals(self, method: Method, hits: Hits) -> tuple[Sequence[str], Floats, Floats]:
-        """Return the classes, with those that only neighbours carry, their margins and votes."""
-        if method == "weights":
-            margins = self.model.linear.scores(self.corpus, self._found, self._whole)
-            return self.model.classes, margins, margins[:0]
-        ids = dict(self.model.class_ids)
-        flat = [hit for row in hits for hit in row]
-        labels = np.array([ids.setdefault(it, len(ids)) for _, own in flat for it in own], np.int32)
-        similarities = np.array([score for score, _ in flat], np.float32)
-        votes = vote(
-            Sparse(pointers(list(map(len, hits))), np.arange(len(flat)), similarities),
-            Sparse(pointers([len(own) for _, own in flat]), labels, similarities),
-            len(ids),
-        )
-        if method == "neighbours":
-            return list(ids), votes, votes
-        margins = self.model.linear.scores(self.corpus, self._found, self._whole)
-        # The weights say nothing of a label added since mining, so its votes stand in for them:
-        # it ranges from the worst margin, with none, to the best, with as many as any label.
-        share = votes[:, margins.shape[1] :] / np.maximum(votes.max(axis=1, keepdims=True), 1e-9)
-        low, high = margins.min(axis=1, keepdims=True), margins.max(axis=1, keepdims=True)
-        return list(ids), np.hstack([margins, low + (high - low) * share]), votes
-
-    def _reasons(self, labels: Bools, counts: Ints, method: Method) -> list[list[PhraseRow]]:
-        """Return the phrases that speak most for each record's labels, or else its heaviest."""
-        phrases = self._whole
-        values = phrases.values
-        if method != "neighbours":
-            support = self.model.linear.support(phrases, labels)
-            supported = marked_in_runs(support > 0, phrases.ptr) > 0
-            values = np.where(supported.repeat(np.diff(phrases.ptr)), support, values)
-        positive = marked_in_runs(values > 0, phrases.ptr)
-        ptr, places = best_places(values, phrases.ptr, np.minimum(counts, positive))
-        return self.evidence(ptr, phrases.ids[places])
-
-
-def check_choices(method: str, min_confidence: float, top: int = 5) -> None:
-    if method not in get_args(Method):
-        raise SettingsError(f"There is no method {method!r}. Choose auto, neighbours or weights.")
-    if not 0 <= min_confidence <= 1:
-        raise SettingsError(f"--min-confidence is {min_confidence}. Give a fraction from 0 to 1.")
-    if top < 1:
-        raise SettingsError(f"--top is {top}. Give 1 or more.")
-
-
-def _allowed(
-    classes: Sequence[str], only: Collection[str] | None, exclude: Collection[str] | None
-) -> Bools:
-    if not only and not exclude:
-        return np.ones(len(classes), np.bool_)
-    wanted, unwanted = ({it} if isinstance(it, str) else set(it or ()) for it in (only, exclude))
-    return np.array([(not wanted or it in wanted) and it not in unwanted for it in classes])
-
-
-def _best(probabilities: Floats, count: int) -> Ints:
-    """Return each row's `count` likeliest columns, best first."""
-    if probabilities.shape[1] <= 4 * count:
-        return np.argsort(-probabilities, axis=1, kind="stable")[:, :count]
-    best = np.sort(np.argpartition(-probabilities, count, axis=1)[:, :count])
-    order = np.argsort(-np.take_along_axis(probabilities, best, axis=1), axis=1, kind="stable")
-    return np.take_along_axis(best, order, axis=1)
+    classify = answers.classify
