@@ -13,8 +13,7 @@ from ..engine.write.bulk import Throttle
 from ..engine.write.preflight import Preflight
 from ..engine.write.sync import Run
 from ..model import Model
-from .check import keywords_only
-from .common.writing import TargetOptions, WriteReport, choose_target, report
+from .common.writing import TargetOptions, WriteReport, choose_target, keywords_only, report
 from .mine import inspect, put_to_use
 
 

@@ -23,7 +23,7 @@ from ..model import Model, Settings, balanced_sample, learn
 from ..model.settings import files_read
 from .check import settings_for
 from .common.writing import WriteReport, choose_target, report
-from .mine import mine_into
+from .mine import MineOptions, mine_into
 
 
 def index(
@@ -88,7 +88,7 @@ def index(
                 indices.refresh(cluster, index)
 
     if not state.live:
-        return mine_into(cluster, state, run, options)
+        return mine_into(cluster, state, run, MineOptions(**options))
     now = read_state(cluster, index)
     if now and now.live and now.live != state.live:  # a `mine` finished meanwhile
         sync = switch.new_sync(cluster, now, plan, run)

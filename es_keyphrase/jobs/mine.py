@@ -3,11 +3,11 @@
 import logging
 import time
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Literal, Unpack
+from dataclasses import dataclass, replace
 
 from ..core.errors import ClusterError
-from ..core.rows import LearnOptions, Progress, silent
+from ..core.options import takes
+from ..core.rows import Progress, silent
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.query.scan import WHOLE, Slice, count, records_in, resuming, scan_records
 from ..engine.store import models as store
@@ -19,36 +19,48 @@ from ..engine.write.enricher import reached_query
 from ..engine.write.preflight import Preflight
 from ..engine.write.sync import Run
 from ..model import Model, Settings, balanced_sample, learn
+from ..model.settings import LearnOptions
 from ..text.records import Record
-from .check import Survey, keywords_only, nothing_to_mine, problems, settings_for
-from .common.writing import WriteReport, choose_target, report
+from .check import Survey, nothing_to_mine, problems
+from .common.writing import (
+    SliceOptions,
+    TargetOptions,
+    WriteReport,
+    choose_target,
+    keywords_only,
+    report,
+    settings_for,
+)
 
 _log = logging.getLogger("es_keyphrase")
 
 
+@dataclass(frozen=True, kw_only=True)
+class MineOptions(SliceOptions, LearnOptions, TargetOptions):
+    pass
+
+
+@takes(MineOptions)
 def mine(
-    cluster: Connection,
-    index: str,
-    *,
-    in_place: bool = False,
-    into: str | None = None,
-    object_name: str | None = None,
-    only: Literal["keywords", "all"] | None = None,
-    fill: bool = True,
-    slice: str | None = None,
-    max_rate: float | None = None,
-    progress: Progress = silent,
-    **options: Unpack[LearnOptions],
+    cluster: Connection, index: str, *, progress: Progress = silent, options: MineOptions
 ) -> WriteReport:
     """Learn a new model from an index, enrich every record with it, then switch to it.
 
     On an index that `index` did not create, the first call needs `in_place` or `into`. An
     unfinished run with the same settings is continued. Without `fill`, no record is written.
     """
-    cluster, share = as_cluster(cluster).patient(), Slice.parse(slice)
-    run = Run(Throttle(max_rate), progress)
-    state = choose_target(cluster, index, in_place=in_place, into=into, object_name=object_name)
-    return mine_into(cluster, state, run, options, only=only, fill=fill, share=share)
+    cluster, share = as_cluster(cluster).patient(), Slice.parse(options.slice)
+    run = Run(Throttle(options.max_rate), progress)
+    state = choose_target(
+        cluster,
+        index,
+        in_place=options.in_place,
+        into=options.into,
+        object_name=options.object_name,
+    )
+    return mine_into(
+        cluster, state, run, options, only=options.only, fill=options.fill, share=share
+    )
 
 
 def mine_into(
@@ -80,9 +92,9 @@ def mine_into(
     else:
         _log.warning("Continuing with model %s, which an earlier run learned.", wanted.version)
     state, generation = switch.register(cluster, state, wanted, read_at=read_at, joins=joins)
-    if options.get("vocabulary") is not None:
+    if "vocabulary" in options.changed:
         state = switch.update_state(cluster, state, lambda now: replace(now, vocabulary=None))
-    if options.get("curation") is not None:
+    if "curation" in options.changed:
         given = settings.curation.to_json()
         state = switch.update_state(cluster, state, lambda now: replace(now, curation=given))
     state = put_to_use(cluster, state, generation, run, fill=fill, share=share)

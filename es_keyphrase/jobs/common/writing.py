@@ -8,6 +8,7 @@ from ...core.options import Options, option
 from ...engine.client.connection import Cluster
 from ...engine.query.scan import count
 from ...engine.store.layout import DEFAULT_NAME, Layout
+from ...engine.store.models import current_curation, load_model
 from ...engine.store.state import (
     State,
     find_state,
@@ -20,6 +21,7 @@ from ...engine.store.state import (
 from ...engine.write import indices
 from ...engine.write.bulk import listed
 from ...engine.write.sync import Run
+from ...model.settings import LearnOptions, Settings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -190,3 +192,23 @@ def require_name(state: State, object_name: str | None, or_else: str = "") -> No
             f"Our fields in {state.target!r} are under {state.object_name!r}. Leave "
             f"`object_name=` out{or_else}."
         )
+
+
+def settings_for(cluster: Cluster, state: State, options: LearnOptions) -> Settings:
+    """Lay the options over the live model's settings and the saved curation."""
+    settings = Settings()
+    if state.live:
+        settings = load_model(cluster, state.target, state.live).settings
+    return settings.updated(curation=current_curation(state)).updated(options)
+
+
+def keywords_only(state: State, only: str | None) -> bool:
+    """Say whether a new model is to write keywords alone."""
+    if only is None:
+        return bool(state.live and state.live.keywords_only)
+    if only == "keywords" and state.live and not state.live.keywords_only:
+        raise SettingsError(
+            f"{state.target!r} has all of our fields, which a model for keywords alone would leave "
+            'stale. Run `enrich` with `only="keywords"`, or run `es-keyphrase remove` first.'
+        )
+    return only == "keywords"
