@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..core.options import Options, as_texts, option, takes
+from ..core.options import Options, as_query, as_texts, option, takes
 from ..core.rows import Method, Progress, silent
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.query.hits import Found
 from ..engine.query.neighbours import labelled, nearest
-from ..engine.query.queries import Query, as_query, user_filter
+from ..engine.query.queries import Query, user_filter
 from ..engine.store.models import Live, open_index
 from ..text.records import Record
 from .common.asking import each_batch, one_record, own_ids

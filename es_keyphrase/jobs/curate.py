@@ -1,29 +1,45 @@
 """People's corrections to the Authority list, which every later `mine` keeps."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from ..core.errors import InputError
+from ..core.options import Options, Texts, as_texts, option, takes
 from ..core.rows import Path
 from ..engine.client.connection import Connection, as_cluster
 from ..engine.store.models import Live, open_index, save_curation
 from ..mining.settings import LONGEST
 from ..model import Curation
 from ..text.analyzer import Analyzer
-from .common.asking import Texts, listed
 from .common.results import CurationRow
 from .common.wordings import check_lengths, stems_of
 
 
-def curate(
-    cluster: Connection,
-    index: str,
-    *,
-    block: Texts = (),
-    pin: Texts = (),
-    stop_words: Texts = (),
-    synonyms: Mapping[str, str] | Path | None = None,
-    forget: Texts = (),
-) -> list[CurationRow]:
+@dataclass(frozen=True, kw_only=True)
+class CurateOptions(Options):
+    block: tuple[str, ...] = option(
+        (), "Keep a phrase off the lists.", metavar="PHRASE", convert=as_texts
+    )
+    pin: tuple[str, ...] = option(
+        (), "Keep a phrase on the lists.", metavar="PHRASE", convert=as_texts
+    )
+    stop_words: tuple[str, ...] = option(
+        (),
+        "Leave a word out of phrases and keywords.",
+        flag="--stop-word",
+        metavar="WORD",
+        convert=as_texts,
+    )
+    synonyms: Mapping[str, str] | Path | None = option(
+        None, "A table of terms and what they mean.", metavar="FILE"
+    )
+    forget: tuple[str, ...] = option(
+        (), "Undo a block, pin, stop word or synonym.", metavar="TEXT", convert=as_texts
+    )
+
+
+@takes(CurateOptions)
+def curate(cluster: Connection, index: str, *, options: CurateOptions) -> list[CurationRow]:
     """Add entries to an index's curation or `forget` some, and return it; with none, only read.
 
     `synonyms` maps a term to the one it stands for, or is a table of those two columns. Searches
@@ -31,15 +47,16 @@ def curate(
     """
     cluster = as_cluster(cluster)
     live = open_index(cluster, index)
+    synonyms = options.synonyms
     if synonyms is not None and not isinstance(synonyms, Mapping):
         synonyms = _read_synonyms(synonyms)
     change = Curation(
-        blocked=_tidy(block),
-        pinned=_tidy(pin),
-        stop_words=_tidy(stop_words),
+        blocked=_tidy(options.block),
+        pinned=_tidy(options.pin),
+        stop_words=_tidy(options.stop_words),
         synonyms={_spaced(term): _spaced(means) for term, means in (synonyms or {}).items()},
     )
-    dropped = _tidy(forget)
+    dropped = _tidy(options.forget)
     if change == Curation() and not dropped:
         return _rows(live, live.curation)
     analyzer = live.model.analyzer
@@ -49,12 +66,12 @@ def curate(
 
 
 def _spaced(text: str) -> str:
-    check_lengths(listed([text]))
+    check_lengths(as_texts([text]))
     return " ".join(text.split())
 
 
 def _tidy(texts: Texts) -> tuple[str, ...]:
-    return tuple(map(_spaced, listed(texts)))
+    return tuple(map(_spaced, as_texts(texts)))
 
 
 def _read_synonyms(path: Path) -> dict[str, str]:
@@ -102,7 +119,7 @@ def _merged(analyzer: Analyzer, old: Curation, new: Curation, dropped: tuple[str
     """Entries are the same when their stems are. A newer one replaces any that it contradicts."""
 
     def keyed(texts: Texts) -> dict[tuple[str, ...], str]:
-        items = listed(texts)
+        items = as_texts(texts)
         return dict(zip(stems_of(analyzer, items, stop_words=True), items, strict=True))
 
     gone = keyed(dropped)

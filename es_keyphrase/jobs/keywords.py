@@ -1,14 +1,16 @@
 """Keywords of new text, by an index's model."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from ..core.options import Options, option, takes
 from ..core.rows import Progress, silent
 from ..engine.client.connection import Connection, as_cluster
 from ..engine.store.models import Live, open_index
 from ..extraction import Vocabulary
 from ..text.records import Record
-from .common.asking import check_range, each_batch, one_record
+from .common.asking import each_batch, one_record
 from .common.results import KeywordsRow
 
 if TYPE_CHECKING:
@@ -17,39 +19,45 @@ if TYPE_CHECKING:
 _BATCH = 1_000
 
 
+@dataclass(frozen=True, kw_only=True)
+class KeywordsOptions(Options):
+    top: int = option(10, "How many keywords each text gets.", least=1)
+    vocabulary: Any = option(
+        None, "Take keywords from these terms alone.", metavar="FILE", offered=("cli",)
+    )
+
+
 class _Extractor:
-    def __init__(self, top: int, vocabulary: Any, encoding: str = "utf-8") -> None:
-        check_range("The number of keywords", top, 1)
-        self._top = top
-        self._vocabulary = (
-            None if vocabulary is None else Vocabulary.of(vocabulary, encoding=encoding)
-        )
+    def __init__(self, options: KeywordsOptions, encoding: str = "utf-8") -> None:
+        self._top, given = options.top, options.vocabulary
+        self._vocabulary = None if given is None else Vocabulary.of(given, encoding=encoding)
 
     def __call__(self, live: Live, records: list[Record]) -> list[KeywordsRow]:
         found = live.model.read(records).keywords(self._top, self._vocabulary)
         return [{"id": r.id, "keywords": rows} for r, rows in zip(records, found, strict=True)]
 
 
+@takes(KeywordsOptions)
 def keywords(
-    cluster: Connection, index: str, text: str, *, top: int = 10, vocabulary: Any = None
+    cluster: Connection, index: str, text: str, *, options: KeywordsOptions
 ) -> KeywordsRow:
     """Extract a text's keywords; with `vocabulary`, a file or a list of terms, only those."""
-    extract = _Extractor(top, vocabulary)
+    extract = _Extractor(options)
     return extract(open_index(as_cluster(cluster), index), [one_record(text)])[0]
 
 
+@takes(KeywordsOptions)
 def keywords_many(
     cluster: Connection,
     index: str,
     inputs: "Inputs",
     *,
-    top: int = 10,
-    vocabulary: Any = None,
     encoding: str = "utf-8",
     progress: Progress = silent,
+    options: KeywordsOptions,
 ) -> Iterator[KeywordsRow]:
     """Stream `keywords` for each record of files or dicts."""
-    extract, own = _Extractor(top, vocabulary, encoding), as_cluster(cluster)
+    extract, own = _Extractor(options, encoding), as_cluster(cluster)
     return each_batch(
         own, index, inputs, extract, count=_BATCH, encoding=encoding, progress=progress
     )

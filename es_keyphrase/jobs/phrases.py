@@ -2,35 +2,36 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import compress, islice
 from operator import itemgetter
 
 from ..core.errors import SettingsError
+from ..core.options import Options, option, takes
 from ..core.rows import PhraseListing
 from ..core.threads import batched
 from ..engine.client.connection import Connection, as_cluster
 from ..engine.store.models import open_index
-from .common.asking import check_range
 from .common.results import TermRow
 from .common.wordings import curated
 
 
-def phrases(
-    cluster: Connection, index: str, *, label: str | None = None, top: int | None = None
-) -> list[PhraseListing]:
+@dataclass(frozen=True, kw_only=True)
+class PhrasesOptions(Options):
+    label: str | None = option(None, "Only those of this class.", metavar="LABEL")
+    top: int | None = option(None, "How many to list.", otherwise="all", least=1)
+
+
+@takes(PhrasesOptions)
+def phrases(cluster: Connection, index: str, *, options: PhrasesOptions) -> list[PhraseListing]:
     """List the Authority phrases, or those frequent in the class `label`, heaviest first."""
-    if top is not None:
-        check_range("The number of phrases", top, 1)
-    return list(islice(_rows(cluster, index, label), top))
+    return list(islice(_rows(cluster, index, options.label), options.top))
 
 
-def terms(
-    cluster: Connection, index: str, *, label: str | None = None, top: int | None = None
-) -> list[TermRow]:
+@takes(PhrasesOptions)
+def terms(cluster: Connection, index: str, *, options: PhrasesOptions) -> list[TermRow]:
     """List the stems that `phrases` are made of, those in the most phrases first."""
-    if top is not None:
-        check_range("The number of terms", top, 1)
-    rows = list(_rows(cluster, index, label))
+    rows = list(_rows(cluster, index, options.label))
     classes: dict[str, set[str]] = {}
     counts: Counter[str] = Counter()
     for row in rows:
@@ -46,7 +47,7 @@ def terms(
     )
     return [
         {"key": stem, "text": words.get(stem, stem), "classes": sorted(classes[stem]), "phrases": n}
-        for stem, n in counts.most_common(top)
+        for stem, n in counts.most_common(options.top)
     ]
 
 

@@ -2,18 +2,17 @@
 
 import logging
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Unpack
-
-from typing_extensions import TypedDict
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from ..core import limits
 from ..core.errors import InputError, LimitError
+from ..core.options import Options, Texts, as_query, as_texts, option, takes
 from ..core.rows import PhraseRow
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.query import hits, queries
 from ..engine.query.queries import Query, Wording
 from ..engine.store.models import Live, open_index
-from .common.asking import Texts, check_range, listed
 from .common.results import FacetValue, Hit, SearchResult
 from .common.snippets import Locator, hit_row
 from .common.wordings import check_lengths, curated, stems_of
@@ -22,16 +21,49 @@ _SPARE_VALUES = 100  # asked for beyond a facet's size, since one large group ma
 _EXACT_GROUPS = 100
 
 
-class Criteria(TypedDict, total=False):
+@dataclass(frozen=True, kw_only=True)
+class PhraseQueryOptions(Options):
     """What a record must meet, beside holding every phrase of the search."""
 
-    any_of: Texts  # it holds one of these phrases
-    none_of: Texts  # and none of these
-    window: int | None  # words that a phrase may stretch over, stop words not counted
-    labels: Texts  # it has one of these labels
-    phrases: Texts  # it has all these values of the phrases facet
-    keywords: Texts  # and of the keywords facet
-    filter: Any  # it matches this query
+    any_of: tuple[str, ...] = option(
+        (), "The record holds one of these.", flag="--any", metavar="PHRASE", convert=as_texts
+    )
+    none_of: tuple[str, ...] = option(
+        (), "The record holds none of these.", flag="--not", metavar="PHRASE", convert=as_texts
+    )
+    window: int | None = option(
+        None,
+        "How many words a phrase may span.",
+        otherwise="its length + 2",
+        least=1,
+        most=limits.SEARCH_WINDOW,
+    )
+    labels: tuple[str, ...] = option(
+        (), "The record has one of these labels.", flag="--label", metavar="LABEL", convert=as_texts
+    )
+    phrases: tuple[str, ...] = option(
+        (),
+        "The record has all these values of the phrases facet.",
+        flag="--with-phrase",
+        metavar="VALUE",
+        convert=as_texts,
+    )
+    keywords: tuple[str, ...] = option(
+        (),
+        "The record has all these keywords.",
+        flag="--with-keyword",
+        metavar="VALUE",
+        convert=as_texts,
+    )
+    filter: Query | None = option(None, "The record matches this query.", convert=as_query)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchOptions(PhraseQueryOptions):
+    size: int = option(10, "How many records to show.", least=0)
+    offset: int = option(0, "How many records to pass over first.", least=0)
+    facets: bool = option(False, "Count the labels, phrases and keywords of all the matches.")
+    facet_size: int = option(10, "How many values each facet has.", least=1, most=1_000)
 
 
 class _Plan(NamedTuple):
@@ -40,32 +72,22 @@ class _Plan(NamedTuple):
     unsearchable: list[str]
 
 
+@takes(SearchOptions)
 def search(
-    cluster: Connection,
-    index: str,
-    phrase: Texts = (),
-    *,
-    size: int = 10,
-    offset: int = 0,
-    facets: bool = False,
-    facet_size: int = 10,
-    **criteria: Unpack[Criteria],
+    cluster: Connection, index: str, phrase: Texts = (), *, options: SearchOptions
 ) -> SearchResult:
     """Find the records that hold a phrase, or all of several, tightest match first.
 
     A phrase matches in any inflection, in order, inside one sentence and inside `window` words,
     by default two more than its length.
     """
-    check_range("The size", size, 0)
-    check_range("The offset", offset, 0)
-    check_range("The size of a facet", facet_size, 1, 1_000)
     cluster = as_cluster(cluster)
     live = open_index(cluster, index)
-    plan = _plan(cluster, live, phrase, criteria)
-    body = hits.request(live, plan.query, size, texts=True) | {"track_total_hits": True}
-    if facets:
-        body["aggs"] = _aggregations(live, facet_size)
-    first, found = hits.ranked(cluster, live, body, offset)
+    plan = _plan(cluster, live, phrase, options)
+    body = hits.request(live, plan.query, options.size, texts=True) | {"track_total_hits": True}
+    if options.facets:
+        body["aggs"] = _aggregations(live, options.facet_size)
+    first, found = hits.ranked(cluster, live, body, options.offset)
     return {
         "total": first["hits"]["total"]["value"],
         "hits": [
@@ -73,26 +95,25 @@ def search(
             for start in range(0, len(found), hits.PAGE)
             for row in _rows(live, plan, found[start : start + hits.PAGE])
         ],
-        "facets": _facets(cluster, live, first, facet_size) if facets else {},
+        "facets": _facets(cluster, live, first, options.facet_size) if options.facets else {},
         "unsearchable": plan.unsearchable,
     }
 
 
+@takes(PhraseQueryOptions)
 def phrase_query(
-    cluster: Connection, index: str, phrase: Texts = (), **criteria: Unpack[Criteria]
+    cluster: Connection, index: str, phrase: Texts = (), *, options: PhraseQueryOptions
 ) -> Query:
     """Return the query that `search` sends, to nest in your own. It stays valid after a re-mine."""
     cluster = as_cluster(cluster)
-    return _plan(cluster, open_index(cluster, index), phrase, criteria).query
+    return _plan(cluster, open_index(cluster, index), phrase, options).query
 
 
-def _plan(cluster: Cluster, live: Live, phrase: Texts, criteria: Criteria) -> _Plan:
-    if unknown := criteria.keys() - Criteria.__optional_keys__:
-        raise TypeError(f"search() got an unexpected keyword argument {min(unknown)!r}")
+def _plan(cluster: Cluster, live: Live, phrase: Texts, options: PhraseQueryOptions) -> _Plan:
     live.require_vectors()
-    groups = [listed(phrase), listed(criteria.get("any_of")), listed(criteria.get("none_of"))]
+    groups = [as_texts(phrase), options.any_of, options.none_of]
     texts = [text for group in groups for text in group]
-    filters = _filters(live, criteria)
+    filters = _filters(live, options)
     if not texts and not filters:
         raise InputError("There is nothing to search for. Give a phrase, a label or a filter.")
     if len(texts) > limits.SEARCH_PHRASES:
@@ -100,12 +121,12 @@ def _plan(cluster: Cluster, live: Live, phrase: Texts, criteria: Criteria) -> _P
             f"The search has more than {limits.SEARCH_PHRASES} phrases. Split it into several."
         )
     check_lengths(texts)
-    window = criteria.get("window")
-    if window is not None:
-        check_range("The window", window, 1, limits.SEARCH_WINDOW)
     rules = curated(cluster, live)
     stems = stems_of(live.model.analyzer, texts)
-    ways = {text: rules.wordings(found, window) for text, found in zip(texts, stems, strict=True)}
+    ways = {
+        text: rules.wordings(found, options.window)
+        for text, found in zip(texts, stems, strict=True)
+    }
     unsearchable = [text for text, wordings in ways.items() if not wordings]
     if unsearchable:
         logging.getLogger("es_keyphrase").warning(
@@ -116,14 +137,14 @@ def _plan(cluster: Cluster, live: Live, phrase: Texts, criteria: Criteria) -> _P
     return _Plan(query, {text: ways[text] for text in groups[0] + groups[1]}, unsearchable)
 
 
-def _filters(live: Live, criteria: Criteria) -> list[Query]:
+def _filters(live: Live, options: PhraseQueryOptions) -> list[Query]:
     layout = live.layout
-    filters = queries.user_filter(criteria.get("filter"))
-    if labels := listed(criteria.get("labels")):
-        filters.append(queries.has_value(layout.labels, labels))
-    chosen = {layout.phrases: criteria.get("phrases"), layout.keywords: criteria.get("keywords")}
+    filters = queries.user_filter(options.filter)
+    if options.labels:
+        filters.append(queries.has_value(layout.labels, options.labels))
+    chosen = {layout.phrases: options.phrases, layout.keywords: options.keywords}
     return filters + [
-        queries.has_value(field, [value]) for field in chosen for value in listed(chosen[field])
+        queries.has_value(field, [value]) for field in chosen for value in chosen[field]
     ]
 
 

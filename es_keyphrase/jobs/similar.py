@@ -1,13 +1,15 @@
 """Finding the records that are nearest to a text, or to a stored record."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..core import limits
 from ..core.errors import InputError, LimitError
+from ..core.options import Options, as_query, as_texts, option, takes
 from ..core.rows import Progress, silent
 from ..core.sparse import Sparse, best_places, marked_in_runs, owners, pointers
 from ..engine.client.connection import Cluster, Connection, as_cluster
@@ -17,7 +19,7 @@ from ..engine.query.neighbours import nearest
 from ..engine.query.queries import Query
 from ..engine.store.models import Live, open_index
 from ..text.records import Record
-from .common.asking import Texts, check_range, each_batch, listed, one_record, own_ids
+from .common.asking import each_batch, one_record, own_ids
 from .common.results import Hit, SimilarRow
 from .common.snippets import hit_row
 
@@ -27,63 +29,80 @@ if TYPE_CHECKING:
 _HITS_A_BATCH = 2_000
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Scope(Options):
+    labels: tuple[str, ...] = option(
+        (),
+        "Only records with one of these labels.",
+        flag="--label",
+        metavar="LABEL",
+        convert=as_texts,
+    )
+    filter: Query | None = option(None, "Only records that match this query.", convert=as_query)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimilarOptions(_Scope):
+    size: int = option(10, "How many records to show.", least=1, most=limits.NEIGHBOURS)
+    evidence: bool = option(False, "Name the phrases that each hit shares; without them is faster.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimilarQueryOptions(_Scope):
+    script: bool = option(True, "Score in Painless; without it, in `function_score`.")
+    max_phrases: int | None = option(
+        None, "Keep only this many of the heaviest phrases.", least=1, most=limits.QUERY_CLAUSES
+    )
+
+
+@takes(SimilarOptions)
 def similar(
     cluster: Connection,
     index: str,
     text: str | None = None,
     *,
     id: str | None = None,
-    size: int = 10,
-    labels: Texts = (),
-    filter: Any = None,
-    evidence: bool = False,
+    options: SimilarOptions,
 ) -> list[Hit]:
     """Return the records nearest to `text`, or to the stored record `id`, with their cosines.
 
     `evidence` fills each hit's `phrases` and `snippets`, which takes reading the hit's text.
     """
-    check_range("The size", size, 1, limits.NEIGHBOURS)
     cluster = as_cluster(cluster)
     live = open_index(cluster, index)
     record = _subject(cluster, live, text, id)
-    return _hits(cluster, live, [record], [id], size, _filters(live, labels, filter), evidence)[0]
+    return _hits(cluster, live, [record], [id], options)[0]
 
 
+@takes(SimilarOptions)
 def similar_many(
     cluster: Connection,
     index: str,
     inputs: "Inputs",
     *,
-    size: int = 10,
-    labels: Texts = (),
-    filter: Any = None,
-    evidence: bool = False,
     encoding: str = "utf-8",
     progress: Progress = silent,
+    options: SimilarOptions,
 ) -> Iterator[SimilarRow]:
     """Stream `similar` for each record of files or dicts. A stored record is not its own hit."""
-    check_range("The size", size, 1, limits.NEIGHBOURS)
-    own, labels = as_cluster(cluster), listed(labels)
+    own = as_cluster(cluster)
 
     def answer(live: Live, records: list[Record]) -> list[SimilarRow]:
-        selves, filters = own_ids(own, live, records), _filters(live, labels, filter)
-        found = _hits(own, live, records, selves, size, filters, evidence)
+        found = _hits(own, live, records, own_ids(own, live, records), options)
         return [{"id": r.id, "hits": hits} for r, hits in zip(records, found, strict=True)]
 
-    count = min(200, _HITS_A_BATCH // size + 1)
+    count = min(200, _HITS_A_BATCH // options.size + 1)
     return each_batch(own, index, inputs, answer, count=count, encoding=encoding, progress=progress)
 
 
+@takes(SimilarQueryOptions)
 def similar_query(
     cluster: Connection,
     index: str,
     text: str | None = None,
     *,
     id: str | None = None,
-    labels: Texts = (),
-    filter: Any = None,
-    script: bool = True,
-    max_phrases: int | None = None,
+    options: SimilarQueryOptions,
 ) -> Query:
     """Return a query that scores records as `similar` does, to nest in your own.
 
@@ -95,20 +114,19 @@ def similar_query(
     live = open_index(cluster, index)
     live.require_vectors()
     ids, weights = live.model.read([_subject(cluster, live, text, id)]).queries().row(0)
-    if max_phrases is not None:
-        check_range("The number of phrases", max_phrases, 1, limits.QUERY_CLAUSES)
-        heaviest = np.argsort(-weights, kind="stable")[:max_phrases]
+    if options.max_phrases is not None:
+        heaviest = np.argsort(-weights, kind="stable")[: options.max_phrases]
         ids, weights = ids[heaviest], weights[heaviest]
     if len(ids) > limits.QUERY_CLAUSES:
         raise LimitError(
             f"The text has {len(ids):,} phrases, and one query holds {limits.QUERY_CLAUSES:,}. "
-            "Set --max-phrases, or run `similar` itself, which adds up several queries."
+            "Set `max_phrases=`, or run `similar` itself, which adds up several queries."
         )
-    filters = _filters(live, labels, filter)
+    filters = _filters(live, options)
     if id is not None:
         filters.append(queries.negated(queries.has_id(live.layout, [id])))
     shared = queries.any_of(queries.feature_clauses(live, ids, weights))
-    return queries.over_norm(live, queries.narrowed(shared, filters), script)
+    return queries.over_norm(live, queries.narrowed(shared, filters), options.script)
 
 
 def _subject(cluster: Cluster, live: Live, text: str | None, id: str | None) -> Record:
@@ -116,7 +134,9 @@ def _subject(cluster: Cluster, live: Live, text: str | None, id: str | None) -> 
         return one_record(text)
     if text is not None or id is None:
         raise InputError("Give either a text or the id of a stored record.")
-    records = [hit.record(live.model.settings.fields) for hit in stored(cluster, live, listed(id))]
+    records = [
+        hit.record(live.model.settings.fields) for hit in stored(cluster, live, as_texts(id))
+    ]
     if not records:
         raise InputError(
             f"{live.target!r} has no enriched record with the id {id[:100]!r}. Check the id; "
@@ -130,10 +150,9 @@ def _subject(cluster: Cluster, live: Live, text: str | None, id: str | None) -> 
     return records[0]
 
 
-def _filters(live: Live, labels: Texts, filter: Any) -> list[Query]:
-    wanted = listed(labels)
-    by_label = [queries.has_value(live.layout.labels, wanted)] if wanted else []
-    return by_label + queries.user_filter(filter)
+def _filters(live: Live, scope: _Scope) -> list[Query]:
+    by_label = [queries.has_value(live.layout.labels, scope.labels)] if scope.labels else []
+    return by_label + queries.user_filter(scope.filter)
 
 
 def _hits(
@@ -141,10 +160,9 @@ def _hits(
     live: Live,
     records: Sequence[Record],
     selves: Sequence[str | None],
-    size: int,
-    filters: Sequence[Query],
-    evidence: bool,
+    options: SimilarOptions,
 ) -> list[list[Hit]]:
+    size, filters, evidence = options.size, _filters(live, options), options.evidence
     vectors = live.model.read(records).queries()
     found = nearest(cluster, live, vectors, size, filters, skip=selves, exact=True, texts=evidence)
     if evidence:

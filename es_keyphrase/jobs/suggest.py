@@ -5,23 +5,23 @@ import threading
 import time
 from bisect import bisect_left
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import compress
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ..core.options import Options, as_texts, option, takes
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.query.hits import any_holds
 from ..engine.query.queries import Wording
 from ..engine.store.models import CACHE_SECONDS, Live, open_index
 from ..model import Model
 from ..text.folding import fold, without_accents
-from .common.asking import check_range, listed
 from .common.results import Suggestion
 from .common.wordings import SLACK, check_lengths, curated, stems_of
 
-_MOST = 100
 _SPARE = 100  # candidates beyond those asked for, in case some are blocked or gone
 _WELL_ATTESTED = 5  # records
 _AFTER_ALL = "\U0010ffff"
@@ -94,10 +94,18 @@ def completer(model: Model) -> Completer:
         return _COMPLETERS[model]
 
 
-def suggest(cluster: Connection, index: str, prefix: str, *, size: int = 10) -> list[Suggestion]:
+@dataclass(frozen=True, kw_only=True)
+class SuggestOptions(Options):
+    size: int = option(10, "How many phrases to offer.", least=1, most=100)
+
+
+@takes(SuggestOptions)
+def suggest(
+    cluster: Connection, index: str, prefix: str, *, options: SuggestOptions
+) -> list[Suggestion]:
     """Complete a word or phrase, ignoring case and accents. Commonest first; each has hits."""
-    check_range("The size", size, 1, _MOST)
-    check_lengths(listed([prefix]))
+    size = options.size
+    check_lengths(as_texts([prefix]))
     cluster = as_cluster(cluster)
     live = open_index(cluster, index)
     live.require_vectors()

@@ -119,8 +119,8 @@ def _mine_class(stream: Stream, settings: MiningSettings, most: int | None) -> l
 
 def _refuse(settings: MiningSettings) -> NoReturn:
     raise SettingsError(
-        f"These settings would mine more than {limits.PHRASES:,} phrases. Raise --support "
-        f"(now {','.join(map(str, settings.support))}) or narrow --window "
+        f"These settings would mine more than {limits.PHRASES:,} phrases. Raise `support=` "
+        f"(now {','.join(map(str, settings.support))}) or narrow `window=` "
         f"(now {','.join(map(str, settings.window))})."
     )
 

@@ -33,20 +33,20 @@ class MiningSettings:
             raise SettingsError("The mining settings hold a value of the wrong type.")
         if len(self.support) != LONGEST or not all(0 <= share <= 1 for share in self.support):
             raise SettingsError(
-                f"--support is {_listed(self.support)}. Give four fractions from 0 to 1, such as "
-                "0,0.005,0.01,0.01."
+                f"`support=` is {_with_commas(self.support)}. Give four fractions from 0 to 1, "
+                "such as 0,0.005,0.01,0.01."
             )
         if len(self.window) != LONGEST - 1 or not all(
             isinstance(width, int) and length <= width <= limits.WINDOW
             for length, width in enumerate(self.window, 2)
         ):
             raise SettingsError(
-                f"--window is {_listed(self.window)}. Give three whole numbers, from 2,3,4 up to "
-                f"{limits.WINDOW} each, such as 3,4,5."
+                f"`window=` is {_with_commas(self.window)}. Give three whole numbers, from 2,3,4 "
+                f"up to {limits.WINDOW} each, such as 3,4,5."
             )
         if not 0 < self.max_class_share <= 1:
             raise SettingsError(
-                f"--max-class-share is {self.max_class_share}, outside (0, 1]. "
+                f"`max_class_share=` is {self.max_class_share}, outside (0, 1]. "
                 "Give a fraction, such as 0.5 for half of the classes."
             )
 
@@ -97,5 +97,5 @@ class Curation:
         return cls(**lists, synonyms=dict(value["synonyms"]))
 
 
-def _listed(values: tuple[float, ...]) -> str:
+def _with_commas(values: tuple[float, ...]) -> str:
     return ",".join(map(str, values))

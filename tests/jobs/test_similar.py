@@ -110,7 +110,7 @@ def test_the_query_scores_alike_inside_the_callers_own(cluster, es, paper, scrip
 
 
 def test_a_query_past_the_clause_limit_is_refused_or_cut_on_request(cluster, es, paper):
-    with pytest.raises(LimitError, match="--max-phrases"):
+    with pytest.raises(LimitError, match="`max_phrases=`"):
         es_keyphrase.similar_query(cluster, paper[0], long_text())
 
     query = es_keyphrase.similar_query(cluster, paper[0], long_text(), max_phrases=900)

@@ -197,14 +197,14 @@ def test_a_long_text_keeps_more_phrases_where_classes_are_many(classes, stored, 
 @pytest.mark.parametrize(
     ("options", "named"),
     [
-        ({"support": [0.1, 0.1]}, "--support"),
-        ({"support": [5, 5, 5, 5]}, "--support"),
-        ({"support": [float("nan")] * 4}, "--support"),
-        ({"window": [1, 4, 5]}, "--window"),
-        ({"window": [500, 500, 500]}, "--window"),
-        ({"max_class_share": 0}, "--max-class-share"),
+        ({"support": [0.1, 0.1]}, "`support=`"),
+        ({"support": [5, 5, 5, 5]}, "`support=`"),
+        ({"support": [float("nan")] * 4}, "`support=`"),
+        ({"window": [1, 4, 5]}, "`window=`"),
+        ({"window": [500, 500, 500]}, "`window=`"),
+        ({"max_class_share": 0}, "`max_class_share=`"),
         ({"preset": "fast"}, "preset"),
-        ({"text_fields": ["labels"]}, "--text-field"),
+        ({"text_fields": ["labels"]}, "text.field"),
         ({"lable_field": "x"}, "label_field"),
     ],
 )
@@ -216,7 +216,7 @@ def test_bad_settings_name_the_option(options, named):
 def test_settings_that_explode_are_refused(monkeypatch):
     monkeypatch.setattr(limits, "PHRASES", 1_000)
     text = " ".join(f"w{i}" for i in range(100))
-    with pytest.raises(SettingsError, match="Raise --support"):
+    with pytest.raises(SettingsError, match="Raise `support=`"):
         es_keyphrase.train(records(a=[text]), preset="paper", window=[12, 12, 12])
 
 
@@ -234,5 +234,5 @@ def test_budget_keeps_the_commonest_phrases():
 
 
 def test_no_text_is_refused():
-    with pytest.raises(InputError, match="--text-field"):
+    with pytest.raises(InputError, match=r"text.field"):
         es_keyphrase.train(records(a=["", "?!"]))

@@ -1,10 +1,11 @@
 """Queries as plain dicts. Users' words reach them only as stems or as values of `terms`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ...core import limits
-from ...core.errors import LimitError, SettingsError
+from ...core.errors import LimitError
+from ...core.options import as_query
 from ...core.resources import mapping_text
 from ...core.sparse import Floats, Ints
 from ..store.layout import SCALE, STEM_MARKER, Layout, feature_names, stored_id
@@ -35,15 +36,6 @@ def any_of(queries: Sequence[Query]) -> Query:
 
 def narrowed(query: Query, filters: Sequence[Query]) -> Query:
     return _boolean(must=[query], filter=list(filters)) if filters else query
-
-
-def as_query(query: Any) -> Query | None:
-    """Accept no filter, a dict, or a query object of the client's DSL."""
-    if hasattr(query, "to_dict"):
-        query = query.to_dict()
-    if query is not None and not isinstance(query, Mapping):
-        raise SettingsError('The filter is not a query. Give one like {"term": {"ward": "B"}}.')
-    return dict(query) if query else None
 
 
 def user_filter(query: Any) -> list[Query]:

@@ -1,9 +1,9 @@
-"""What the jobs that query a cluster share: checking arguments, and answering a file in batches."""
+"""What the jobs that query a cluster share: taking a text, and answering a file in batches."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
-from ...core.errors import InputError, SettingsError
+from ...core.errors import InputError
 from ...core.rows import Progress
 from ...core.threads import batched, overlap
 from ...engine.client.connection import Cluster
@@ -16,24 +16,7 @@ if TYPE_CHECKING:
 
 R = TypeVar("R")
 
-Texts = str | Iterable[str]
-"""One text, or several."""
-
 _WORKERS = 3  # one analyses while the others wait for the cluster
-
-
-def listed(texts: Texts | None) -> list[str]:
-    """Take a lone string as one item, never as its letters."""
-    items = [texts] if isinstance(texts, str) else list(texts or ())
-    if not all(isinstance(item, str) for item in items):
-        raise InputError("Phrases and labels are text. Give each as a string, such as '155.0'.")
-    return items
-
-
-def check_range(name: str, value: float, least: float, most: float | None = None) -> None:
-    if not least <= value <= (value if most is None else most):
-        wanted = f"{least:,} or more" if most is None else f"from {least:,} to {most:,}"
-        raise SettingsError(f"{name} is {value}. Give a number {wanted}.")
 
 
 def one_record(text: str) -> Record:
