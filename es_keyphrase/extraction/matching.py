@@ -4,12 +4,12 @@ import numpy as np
 
 from ..core.hashing import SEED, mix
 from ..core.sparse import Ints
+from ..files import Vocabulary
 from ..text.analyzer import Analyzer
 from ..text.corpus import PUNCTUATION, SEGMENT, SENTENCE, Corpus
 from .boundaries import LINK, Boundaries, Words
 from .candidates import Candidates, gathered
 from .tables import Table
-from .vocabulary import Vocabulary
 
 _PAUSE = np.int64(1)  # marks a word that follows punctuation
 
@@ -28,9 +28,9 @@ class _Matcher:
     """Grows all stretches of text a word at a time, dropping those that start no term."""
 
     def __init__(self, vocabulary: Vocabulary, analyzer: Analyzer) -> None:
-        terms = vocabulary.terms
+        terms = vocabulary.concepts
         # Where two wordings clash, the earlier wins: so every term comes before any synonym.
-        wordings = [(term.text, n) for n, term in enumerate(terms)]
+        wordings = [(term.name, n) for n, term in enumerate(terms)]
         wordings += [(text, n) for n, term in enumerate(terms) for text in term.synonyms]
         corpus = analyzer.analyze_texts(text for text, _ in wordings)
         numbers = np.array([n for _, n in wordings], np.int64)

@@ -10,6 +10,7 @@ import numpy as np
 from ..core.errors import SettingsError
 from ..core.rows import KeywordRow
 from ..core.sparse import best_places
+from ..files import Vocabulary
 from ..text.analyzer import Analyzer
 from ..text.corpus import Corpus
 from .boundaries import Boundaries
@@ -20,7 +21,6 @@ from .matching import assign
 from .ranker import Ranker
 from .settings import KeywordSettings
 from .tables import checked
-from .vocabulary import Vocabulary
 
 FORMAT = 1  # of the stored arrays; a change to the features or the word lists' kinds raises it
 
@@ -48,6 +48,7 @@ class KeywordModel:
         vocabulary = vocabulary or self.settings.vocabulary
         words = self.boundaries.words(corpus, analyzer.languages)
         if vocabulary:
+            vocabulary = vocabulary.in_languages(analyzer.languages)
             found, terms = assign(words, vocabulary, analyzer)
         elif isinstance(self.ranker, Gaussian):
             found = single_words(corpus, self.boundaries.stops)
@@ -64,8 +65,8 @@ class KeywordModel:
         rows = keyword_rows(corpus, found, chosen, probability, spans)
         if vocabulary:
             for row, number in zip(rows, terms[chosen].tolist(), strict=True):
-                term = vocabulary.terms[number]
-                row["text"] = term.text
+                term = vocabulary.concepts[number]
+                row["text"] = term.name
                 if term.id is not None:
                     row["id"] = term.id
         return [rows[a:b] for a, b in pairwise(bounds.tolist())]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from ..core.errors import SettingsError
-from .vocabulary import Vocabulary
+from ..files import Vocabulary
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,5 +36,5 @@ class KeywordSettings:
         return cls(
             method=value["method"],
             distance=bool(value["distance"]),
-            vocabulary=None if terms is None else Vocabulary.of(terms),
+            vocabulary=None if terms is None else Vocabulary.from_json(terms),
         )

@@ -1,14 +1,16 @@
-"""Reading users' files: records, tables and label names. docs/files.md states the rules."""
+"""Users' files in, and result files out. docs/files.md states the rules."""
 
-from .label_names import read_label_names
+from .concepts import Concept
 from .sources import Inputs, read_records, read_sources
 from .streams import read_lines
 from .tables import Table, read_table
+from .vocabulary import Vocabulary
 
 __all__ = [
+    "Concept",
     "Inputs",
     "Table",
-    "read_label_names",
+    "Vocabulary",
     "read_lines",
     "read_records",
     "read_sources",

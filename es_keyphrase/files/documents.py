@@ -224,20 +224,20 @@ def _no_header(table: Table, head: list[Row], fields: Fields) -> InputError:
         return InputError(
             f"{table.where(named[0][0])}: this row holds {named[0][1]!r}, but may be a record and "
             f"not the header. The first row has the columns {listed(first, False)}. Remove what "
-            "stands above the header, or name the text column with --text-field."
+            "stands above the header, or name the text column with `text_fields=`."
         )
     if any(map(is_column_name, first)):
         return _no_text(table.name, fields, first, sure=False)
     return InputError(
         f"{table.name}: no row near the top names a text column ({listed(fields.text)}). "
-        "Add a header, or name the column with --text-field."
+        "Add a header, or name the column with `text_fields=`."
     )
 
 
 def _no_text(name: str, fields: Fields, present: Iterable[str], sure: bool = True) -> InputError:
     return InputError(
         f"{name} has no text field {' or '.join(map(repr, fields.text))}. Its fields are "
-        f"{listed(present, sure)}. Name the text with --text-field."
+        f"{listed(present, sure)}. Name the text with `text_fields=`."
     )
 
 
@@ -250,9 +250,9 @@ def _warn_of_missing(
         if not {field, field.partition(".")[0]} & {*present} and field not in optional:
             _log.warning(
                 f"{name} has no field {field!r}, so only its other text fields are read. Its "
-                f"fields are {listed(present, sure)}; --text-field names others."
+                f"fields are {listed(present, sure)}; `text_fields=` names others."
             )
-    for field, option in ((fields.label, "--label-field"), (fields.keyword, "--keyword-field")):
+    for field, option in ((fields.label, "`label_field=`"), (fields.keyword, "`keyword_field=`")):
         near = [other for other in present if folded(other) + "s" == folded(field)]
         if near and field not in present:
             _log.warning(f"{name} has {near[0]!r} but no {field!r}. To use it, give {option}.")

@@ -56,7 +56,7 @@ def _read(
             if storing:
                 raise InputError(
                     f"{first_repeat}; this record would replace an earlier one. Give each record "
-                    "its own id, or name another --id-field."
+                    "its own id, or name another `id_field=`."
                 )
         yield source, record
     if repeats:

@@ -80,7 +80,7 @@ class TextFile:
             if sum(map(self._held.count, "\0\1\2\3\4")) * 4 > len(self._held):
                 raise InputError(
                     f"{self.name}, line {self.line + 1}: this looks like UTF-16, or is no text. "
-                    "Save the file as UTF-8, or give --encoding utf-16-le (or utf-16-be)."
+                    "Save the file as UTF-8, or give `encoding=utf-16-le` (or utf-16-be)."
                 )
         return self._held
 
@@ -136,7 +136,7 @@ def open_text(path: Path, encoding: str) -> Iterator[TextFile]:
                 where = f"{where}, line {line}"
             raise InputError(
                 f"{where}: the bytes are not {encoding} text. Save the file as UTF-8, or name its "
-                "encoding with --encoding (cp1252 or cp1253 from Windows, utf-16 for 'Unicode')."
+                "encoding with `encoding=` (cp1252 or cp1253 from Windows, utf-16 for 'Unicode')."
             ) from None
         finally:
             stream.detach()  # closing it would close standard input

@@ -6,8 +6,7 @@ from typing import Any, Literal
 from ..core.errors import SettingsError
 from ..core.rows import Annotation, Path, Progress, silent
 from ..core.threads import CORES, batched, overlap
-from ..extraction import Vocabulary
-from ..files import Inputs, read_records
+from ..files import Inputs, Vocabulary, read_records
 from ..model import Model
 from ..model.answers import check_choices
 from ..text.records import Record

@@ -18,7 +18,7 @@ from ..engine.write.bulk import Throttle
 from ..engine.write.enricher import Extras
 from ..engine.write.follow import follow as follow_changes
 from ..engine.write.sync import Run
-from ..extraction import Vocabulary
+from ..files import Vocabulary
 from .common.writing import RateOptions, SliceOptions, WriteReport, mined_state, report
 
 

@@ -8,7 +8,7 @@ from ..core.options import Options, option, takes
 from ..core.rows import Progress, silent
 from ..engine.client.connection import Connection, as_cluster
 from ..engine.store.models import Live, open_index
-from ..extraction import Vocabulary
+from ..files import Vocabulary
 from ..text.records import Record
 from .common.asking import each_batch, one_record
 from .common.results import KeywordsRow

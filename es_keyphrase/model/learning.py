@@ -48,6 +48,7 @@ def learn(
     """Learn a model. `weights` tells how many records each one of a sample stands for."""
     progress("Learning", 0, None)
     require_fields(records, settings.fields)
+    settings = settings.for_labels({label for record in records for label in record.labels})
     size = sum(record.size for record in records)
     if size > _WORTH_COMPILING:
         warm()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from ..core.rows import KeywordRow, PhraseRow
 from ..core.sparse import Ints, Sparse
 from ..core.threads import lazy
-from ..extraction import Vocabulary
+from ..files import Vocabulary
 from ..labelling.neighbours import nearest
 from ..mining.authority import Found
 from ..mining.evidence import phrase_rows

@@ -1,17 +1,19 @@
 """Everything that a user chooses about a model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
-from os import PathLike
+from functools import cached_property
 from typing import Any, Literal, Self
 
 from ..core.errors import SettingsError
 from ..core.options import Options, Texts, as_query, as_texts, flag, option, refuse_unknown
 from ..core.rows import Path
-from ..extraction import KeywordSettings, Vocabulary
+from ..extraction import KeywordSettings
+from ..files import Vocabulary
 from ..mining.settings import Curation, MiningSettings
 from ..text import languages as known
-from ..text.records import Fields, tidy
+from ..text.label_spellings import check_spellings
+from ..text.records import Fields, LabelCase, NaMeaning
 from .packing import texts
 
 _FIELDS = {
@@ -20,7 +22,10 @@ _FIELDS = {
     "keyword_field": "keyword",
     "id_field": "id",
     "group_field": "group",
+    "na": "na",
+    "label_case": "label_case",
 }
+_NO_NAMES = Vocabulary(())
 _MINING = ("support", "window", "max_class_share")
 
 
@@ -75,6 +80,12 @@ class LearnOptions(Options):
     group_field: str | None = option(
         None, "A field shared by records that belong together, such as a patient.", metavar="FIELD"
     )
+    na: NaMeaning | None = option(
+        None, "Whether a label such as NA or None means no label, or is one.", otherwise="refuse"
+    )
+    label_case: LabelCase | None = option(
+        None, "Read every label in lower case, or keep cases apart.", otherwise="refuse a clash"
+    )
     languages: tuple[str, ...] | None = option(
         None,
         "A language whose stemmer and stop words are used.",
@@ -106,8 +117,8 @@ class LearnOptions(Options):
         metavar="Pt",
         otherwise="the preset's",
     )
-    label_names: Mapping[str, str] | Path | None = option(
-        None, "A table of labels and their names.", metavar="FILE"
+    label_names: Mapping[str, str] | Path | Vocabulary | None = option(
+        None, "The labels with their names: a table, JSON or SKOS.", metavar="FILE"
     )
     filter: Mapping[str, Any] | None = option(
         None, "Learn only from the records that match this query.", convert=as_query
@@ -140,10 +151,8 @@ class LearnOptions(Options):
     def with_files_read(self, encoding: str = "utf-8") -> Self:
         """Return the options with the contents of the files that they name."""
         names, vocabulary = self.label_names, self.vocabulary
-        if isinstance(names, str | PathLike):
-            from ..files import read_label_names
-
-            names = read_label_names(names, encoding=encoding)
+        if names is not None:
+            names = Vocabulary.of(names, encoding, as_labels=True) if names != {} else _NO_NAMES
         if vocabulary is not None:
             vocabulary = Vocabulary.of(vocabulary, encoding=encoding)
         return replace(self, label_names=names, vocabulary=vocabulary)
@@ -157,8 +166,24 @@ class Settings:
     mining: MiningSettings = field(default_factory=MiningSettings)
     keywords: KeywordSettings = field(default_factory=KeywordSettings)
     curation: Curation = field(default_factory=Curation)
-    label_names: Mapping[str, str] = field(default_factory=dict)
+    label_vocabulary: Vocabulary = _NO_NAMES
     filter: Mapping[str, Any] | None = None  # a query; only the engine reads it
+
+    @cached_property
+    def label_names(self) -> dict[str, str]:
+        return self.label_vocabulary.names
+
+    def for_labels(self, labels: Collection[str]) -> "Settings":
+        """Check the records' labels, and fit both vocabularies to them and to the languages."""
+        check_spellings(labels, self.fields)
+        terms = self.keywords.vocabulary
+        return replace(
+            self,
+            label_vocabulary=self.label_vocabulary.in_languages(self.languages).for_labels(labels),
+            keywords=replace(
+                self.keywords, vocabulary=terms and terms.in_languages(self.languages)
+            ),
+        )
 
     def updated(self, options: LearnOptions | None = None, /, **keywords: Any) -> "Settings":
         """Return these settings with learning options changed, given as a whole or as keywords.
@@ -187,7 +212,7 @@ class Settings:
                 distance=values["keyword_distance"],
             ),
             curation=values["curation"],
-            label_names=_label_names(values["label_names"]),
+            label_vocabulary=values["label_names"],
             filter=values["filter"],
         )
 
@@ -204,7 +229,7 @@ class Settings:
             **{name: getattr(self.mining, name) for name in _MINING},
             "languages": self.languages,
             "preset": self.preset,
-            "label_names": self.label_names,
+            "label_names": self.label_vocabulary,
             "filter": self.filter,
             "vocabulary": self.keywords.vocabulary,
             "keyword_distance": self.keywords.distance,
@@ -219,15 +244,15 @@ class Settings:
             "mining": _lists(asdict(self.mining)),
             "keywords": self.keywords.to_json(),
             "curation": self.curation.to_json(),
-            "label_names": dict(self.label_names),
+            "label_vocabulary": self.label_vocabulary.to_json(),
             "filter": self.filter,
         }
 
     @classmethod
     def from_json(cls, value: Mapping[str, Any]) -> "Settings":
-        curation, names = Curation.from_json(value["curation"]), dict(value["label_names"])
+        curation = Curation.from_json(value["curation"])
         texts([*curation.blocked, *curation.pinned, *curation.stop_words])
-        texts([*curation.synonyms.values(), *names.values()])
+        texts(curation.synonyms.values())
         return cls(
             fields=Fields(**_tuples(value["fields"])),
             languages=known.checked(value["languages"]),
@@ -235,7 +260,7 @@ class Settings:
             mining=MiningSettings(**_tuples(value["mining"])),
             keywords=KeywordSettings.from_json(value["keywords"]),
             curation=curation,
-            label_names=names,
+            label_vocabulary=Vocabulary.from_json(value["label_vocabulary"]),
             filter=value["filter"],
         )
 
@@ -245,12 +270,6 @@ def files_read(options: Any, encoding: str = "utf-8") -> Any:
     refuse_unknown(LearnOptions, options)
     read = LearnOptions(**options).with_files_read(encoding)
     return {name: getattr(read, name) for name in options}
-
-
-def _label_names(value: Mapping[str, str]) -> dict[str, str]:
-    if not all(isinstance(text, str) for pair in value.items() for text in pair):
-        raise SettingsError("Labels and their names are text. Give {'0010': 'Cholera'}, not 10.")
-    return {tidy(label): name for label, name in value.items()}
 
 
 def _lists(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from ..core import limits
 from ..core.errors import InputError, LimitError, SettingsError
@@ -14,6 +14,14 @@ _UNBRACKETED = r"(?![^()]{0,200}\))"  # nothing separates inside t(9;22)
 SEPARATOR = re.compile(r"(?:[;|\n\t•]|·(?!\d))" + _UNBRACKETED)
 COMMA = re.compile("," + _UNBRACKETED)
 _COMMA_OUTSIDE_NUMBERS = re.compile(r"(?:(?<!\d),|,(?!\d))" + _UNBRACKETED)
+
+NULLS = frozenset(("NULL", "null", "(null)", "\\N", "#N/A", "nan", "NaN", "NaT", "<NA>"))
+"""What databases, spreadsheets and data frames write in a cell that has no value."""
+MISSING_MARKS = NULLS | {"NA", "N/A", "n/a", "None"}
+"""Those, and the marks that may also be someone's code."""
+
+NaMeaning = Literal["missing", "label"]
+LabelCase = Literal["lower", "keep"]
 
 
 @dataclass(slots=True)
@@ -48,14 +56,16 @@ class Fields:
     keyword: str = "keywords"
     id: str = "id"
     group: str | None = None
+    na: NaMeaning | None = None  # None until the user says what MISSING_MARKS mean as labels
+    label_case: LabelCase | None = None
 
     def __post_init__(self) -> None:
         if not self.text or not all(isinstance(name, str) and name for name in self.names):
-            raise SettingsError("A field name is empty. Name each field, as in --text-field body.")
+            raise SettingsError("A field name is empty. Name each field, as in `text_fields=body`.")
         if self.label in self.text:
             raise SettingsError(
                 f"{self.label!r} is both a text field and the label field, so the model would "
-                "read its own answers. Leave it out of --text-field."
+                "read its own answers. Leave it out of `text_fields=`."
             )
 
     @property
@@ -82,20 +92,24 @@ class Fields:
                 f"{limits.RECORD_CHARACTERS:,}. Split it into several records."
             )
         if id is None:
-            ids = strings(source, self.id, "--id-field")
+            ids = strings(source, self.id, "id_field")
             if len(ids) > 1:
-                raise InputError(f"{self.id!r} holds several ids. Name another --id-field.")
+                raise InputError(f"{self.id!r} holds several ids. Name another `id_field=`.")
             id = ids[0] if ids else ""
-        labels = _tidy(strings(source, self.label, "--label-field"))
+        labels = _tidy(strings(source, self.label, "label_field"))
+        if self.na == "missing":
+            labels = tuple(label for label in labels if label not in MISSING_MARKS)
+        if self.label_case == "lower":
+            labels = tuple(dict.fromkeys(map(caseless, labels)))
         if labels and max(map(len, labels)) > limits.LABEL_CHARACTERS:
             raise LimitError(
                 f"A label in {self.label!r} is longer than {limits.LABEL_CHARACTERS:,} "
-                "characters. Check that --label-field names the field of labels."
+                "characters. Check that `label_field=` names the field of labels."
             )
-        keywords = strings(source, self.keyword, "--keyword-field")
+        keywords = strings(source, self.keyword, "keyword_field")
         if len(keywords) == 1 and not _in_list(source, self.keyword):
             keywords = split_list(keywords[0], _COMMA_OUTSIDE_NUMBERS)
-        group = _tidy(strings(source, self.group, "--group-field")) if self.group else ()
+        group = _tidy(strings(source, self.group, "group_field")) if self.group else ()
         return Record(id, tuple(texts), labels, _tidy(keywords), group[0] if group else None)
 
 
@@ -119,7 +133,7 @@ def strings(source: Mapping[str, Any], name: str, option: str = "") -> list[str]
         known = (key for key in ("code", "id", "label", "name", "value") if key in error.args[0])
         raise InputError(
             f"{name!r} holds an object, not text. Name the part of it to read, as in "
-            f"{option} {name}.{next(known, 'KEY')}."
+            f"`{option}={name}.{next(known, 'KEY')}`."
         ) from None
     return found
 
@@ -165,6 +179,10 @@ def tidy(label: str) -> str:
     if not label.isascii():
         label = unicodedata.normalize("NFC", label.replace("\xa0", " "))
     return label.strip()
+
+
+def caseless(label: str) -> str:
+    return " ".join(label.lower().split())
 
 
 def _in_list(value: Any, path: str) -> bool:

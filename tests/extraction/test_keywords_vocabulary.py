@@ -6,18 +6,13 @@ import orjson
 import pytest
 
 from es_keyphrase.core.errors import InputError
-from es_keyphrase.extraction import (
-    KeywordSettings,
-    Term,
-    Vocabulary,
-    learn_keywords,
-    read_vocabulary,
-)
+from es_keyphrase.extraction import KeywordSettings, learn_keywords
+from es_keyphrase.files import Concept, Vocabulary
 from es_keyphrase.text.analyzer import Analyzer
 
 ANALYZER = Analyzer()
-INFARCTION = Term("Myocardial infarction", ("heart attack", "MI"), "0410")
-ASTHMA = Term("Asthma", (), "493.0")
+INFARCTION = Concept("Myocardial infarction", ("heart attack", "MI"), "0410")
+ASTHMA = Concept("Asthma", (), "493.0")
 
 
 def assigned(text, terms, top=10, learned=None, method="bayes"):
@@ -84,7 +79,10 @@ def test_a_vocabulary_in_capitals_matches_ordinary_words():
 
 def test_a_json_file_may_map_terms_to_synonyms(tmp_path):
     path = saved(tmp_path, "v.json", '{"Myocardial infarction": ["MI"], "code": []}')
-    assert Vocabulary.of(path).terms == (Term("Myocardial infarction", ("MI",)), Term("code"))
+    assert Vocabulary.of(path).concepts == (
+        Concept("Myocardial infarction", ("MI",)),
+        Concept("code"),
+    )
 
 
 def test_a_synonym_inside_its_term_is_one_occurrence():
@@ -134,7 +132,7 @@ def test_settings_survive_json():
     ],
 )
 def test_tables_are_read_as_people_save_them(tmp_path, name, content):
-    assert read_vocabulary(saved(tmp_path, name, content)).terms == (INFARCTION, ASTHMA)
+    assert Vocabulary.of(saved(tmp_path, name, content)).concepts == (INFARCTION, ASTHMA)
 
 
 @pytest.mark.parametrize(
@@ -147,8 +145,8 @@ def test_tables_are_read_as_people_save_them(tmp_path, name, content):
     ],
 )
 def test_lists_are_read_whole(tmp_path, name, content):
-    terms = read_vocabulary(saved(tmp_path, name, content)).terms
-    assert terms == (Term("gout"), Term("code"), Term("ulcer, gastric"))
+    terms = Vocabulary.of(saved(tmp_path, name, content)).concepts
+    assert terms == (Concept("gout"), Concept("code"), Concept("ulcer, gastric"))
 
 
 @pytest.mark.parametrize(
@@ -173,7 +171,7 @@ def test_lists_are_read_whole(tmp_path, name, content):
 )
 def test_a_malformed_file_is_refused_by_line(tmp_path, name, content, message):
     with pytest.raises(InputError, match=f"{name}.*{message}"):
-        read_vocabulary(saved(tmp_path, name, content))
+        Vocabulary.of(saved(tmp_path, name, content))
 
 
 @pytest.mark.parametrize(

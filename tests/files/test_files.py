@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 
 from es_keyphrase.core.errors import InputError, SettingsError
 from es_keyphrase.files import (
+    Vocabulary,
     json_files,
-    read_label_names,
     read_lines,
     read_records,
     read_sources,
@@ -32,6 +32,10 @@ CLEAN = [
 DICTS = [{"id": id, "text": text, "labels": list(labels)} for id, text, labels in CLEAN]
 ROWS = [["id", "text", "labels"], *([id, text, ";".join(labels)] for id, text, labels in CLEAN)]
 LINES = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in DICTS)
+
+
+def read_label_names(path, labels=()):
+    return Vocabulary.of(path, as_labels=True).for_labels(labels).names
 
 
 def table(rows=ROWS, **style):
@@ -152,7 +156,7 @@ FAULTS = [
     (
         "a.csv",
         "id,body,labels\n1,secret,A\n",
-        "no text field .*'id', 'body', 'labels'.*--text-field",
+        "no text field .*'id', 'body', 'labels'.*text_fields=",
     ),
     ("a.csv", "body,category\nsecret,A\n", "no text field .*'body', 'category'"),
     ("a.csv", "Jo secret,HIV positive,B20\n", "Add a header"),
@@ -160,15 +164,15 @@ FAULTS = [
     ("a.csv", "Letter\nsecret\nhip\ntext\nflu\n", "line 4: .*may be a record"),
     ("a.csv", "body,category\nhi,ham\nsecret,title\na,b\n", "line 3: .*'body', 'category'"),
     ("a.jsonl", '{"text":"a","labels":[{"code":"1","name":"secret"}]}', "-field labels.code"),
-    ("a.jsonl", '{"text":"a","id":{"secret":1}}', "--id-field id.KEY"),
-    ("a.jsonl", '{"text":"a","keywords":{"name":"secret"}}', "--keyword-field keywords.name"),
+    ("a.jsonl", '{"text":"a","id":{"secret":1}}', "id_field=id.KEY"),
+    ("a.jsonl", '{"text":"a","keywords":{"name":"secret"}}', "keyword_field=keywords.name"),
     ("a.json", '{"text":{"0":"secret","1":"b"}}', 'orient="records"'),
-    ("a.txt", "secret letter\n".encode("utf-16-le"), "--encoding utf-16-le"),
+    ("a.txt", "secret letter\n".encode("utf-16-le"), "encoding=utf-16-le"),
     ("a.csv", "text\nsecret\n".encode("utf-16-be"), "utf-16-be"),
     ("a.csv", "1,My secret.,A\n", "no row near the top names a text column"),
     ("a.jsonl", '{"note": {"body": "secret"}}\n', "no text field .*'note', 'note.body'"),
-    ("a.csv", "text\nfine\nsecret καρκίνος\n".encode("cp1253"), "line 3: .*--encoding"),
-    ("a.csv", b"text\n" + b"fine\n" * 50_000 + b"\xe9\n", "line 50002: .*--encoding"),
+    ("a.csv", "text\nfine\nsecret καρκίνος\n".encode("cp1253"), "line 3: .*encoding="),
+    ("a.csv", b"text\n" + b"fine\n" * 50_000 + b"\xe9\n", "line 50002: .*encoding="),
     ("a.csv", "text\nsecret\n".encode("utf-16"), "line 1: .*utf-16"),
     ("a.jsonl.gz", gzip.compress(LINES.encode())[:-12], "damaged or unfinished gzip"),
     ("a.xlsx", "text\nsecret\n", "no xlsx workbook"),
@@ -379,7 +383,7 @@ def test_malformed_label_names(save, content, message):
 )
 def test_an_unusual_first_label_is_no_header(save, content):
     rows = [line.split(",") for line in content.splitlines()]
-    assert read_label_names(save("a.csv", content)) == dict(rows)
+    assert read_label_names(save("a.csv", content), dict(rows)) == dict(rows)
 
 
 def test_label_names_are_tidied_as_labels_are(save):

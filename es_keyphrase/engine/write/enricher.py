@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
 
-from ...extraction import Vocabulary
+from ...files import Vocabulary
 from ...model import Model
 from ...text.records import Record
 from ..client.transport import dumps

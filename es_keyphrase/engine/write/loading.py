@@ -58,7 +58,7 @@ def _document(source: dict[str, Any], record: Record, name: str) -> bytes:
     if len(record.id) > _ID_BYTES // 4 and len(record.id.encode(errors="replace")) > _ID_BYTES:
         raise LimitError(
             f"An id is longer than the {_ID_BYTES} bytes that a cluster accepts. "
-            "Name another --id-field."
+            "Name another `id_field=`."
         )
     if not _RESERVED.isdisjoint(source):
         if source.get("_id") is not None and strings(source, "_id") == [record.id]:
@@ -66,13 +66,13 @@ def _document(source: dict[str, Any], record: Record, name: str) -> bytes:
         if reserved := _RESERVED.intersection(source):
             raise InputError(
                 f"Record {record.id!r} has a field {min(reserved)!r}, a name that the cluster "
-                "keeps for itself. Rename it; or if it is _id, give --id-field _id."
+                "keeps for itself. Rename it; or if it is _id, give `id_field=_id`."
             )
     if name in source:
         if not is_ours(source[name]):
             raise InputError(
                 f"Record {record.id!r} has a field named {name!r}, where our fields would go. "
-                "Rename it, or choose another name for ours with --object-name."
+                "Rename it, or choose another name for ours with `object_name=`."
             )
         source = {key: value for key, value in source.items() if key != name}
     try:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import orjson
 
 from ...core.errors import ClusterError, ModelError
-from ...extraction import Vocabulary
+from ...files import Vocabulary
 from ...model import Model
 from ..client.connection import Cluster
 from ..query.scan import WHOLE, Slice
@@ -85,7 +85,7 @@ def stored_vocabulary(cluster: Cluster, state: State) -> Vocabulary | None:
     held, vocabulary = cluster.cache.get("vocabulary", (None, None))
     if held != blob:
         data = store.StoredParts(cluster, state.target, blob, chunks)["terms"]
-        vocabulary = Vocabulary.of(orjson.loads(data))
+        vocabulary = Vocabulary.from_json(orjson.loads(data))
         cluster.cache["vocabulary"] = blob, vocabulary
     return vocabulary  # type: ignore[no-any-return]
 

@@ -1,0 +1,24 @@
+"""Labels that are probably no classes of their own: marks of a missing value, and other cases."""
+
+from collections.abc import Collection
+
+from ..core.errors import InputError
+from .records import MISSING_MARKS, Fields, caseless
+
+
+def check_spellings(labels: Collection[str], fields: Fields) -> None:
+    """Refuse labels that would become classes by accident, unless the user has said what to do."""
+    if fields.na is None and (marks := MISSING_MARKS.intersection(labels)):
+        raise InputError(
+            f"Some records have the label {min(marks)!r}, which may be a code or may mean that "
+            "they have none. Give `na=missing` if it means none, or `na=label` if it is a code."
+        )
+    if fields.label_case is None:
+        spelled: dict[str, str] = {}
+        for label in sorted(labels):
+            if (other := spelled.setdefault(caseless(label), label)) != label:
+                raise InputError(
+                    f"The labels {other!r} and {label!r} differ only in case or spacing. Give "
+                    "`label_case=lower` to read every label in lower case, or `label_case=keep` "
+                    "if they are two classes."
+                )
