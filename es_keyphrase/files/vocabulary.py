@@ -54,7 +54,8 @@ class Vocabulary:
         """
         if isinstance(value, Vocabulary):
             return value
-        from .vocabulary_files import entry_of, name_of, read_entries
+        from .streams import name_of
+        from .vocabulary_files import entry_of, read_entries
 
         if isinstance(value, str | os.PathLike):
             entries, doubt = read_entries(value, encoding, as_labels)

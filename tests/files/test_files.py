@@ -163,7 +163,7 @@ FAULTS = [
     ("a.csv", "Jo secret,id,B20\n", "'id', 2 not shown"),
     ("a.csv", "Letter\nsecret\nhip\ntext\nflu\n", "line 4: .*may be a record"),
     ("a.csv", "body,category\nhi,ham\nsecret,title\na,b\n", "line 3: .*'body', 'category'"),
-    ("a.jsonl", '{"text":"a","labels":[{"code":"1","name":"secret"}]}', "-field labels.code"),
+    ("a.jsonl", '{"text":"a","labels":[{"code":"1","name":"secret"}]}', "field=labels.code"),
     ("a.jsonl", '{"text":"a","id":{"secret":1}}', "id_field=id.KEY"),
     ("a.jsonl", '{"text":"a","keywords":{"name":"secret"}}', "keyword_field=keywords.name"),
     ("a.json", '{"text":{"0":"secret","1":"b"}}', 'orient="records"'),
@@ -387,7 +387,9 @@ def test_an_unusual_first_label_is_no_header(save, content):
 
 
 def test_label_names_are_tidied_as_labels_are(save):
-    assert read_label_names(save("a.csv", "cafe\u0301,Coffee\n")) == {"caf\xe9": "Coffee"}
+    assert read_label_names(save("a.csv", "cafe\u0301,Coffee\n"), ["caf\xe9"]) == {
+        "caf\xe9": "Coffee"
+    }
 
 
 @pytest.mark.parametrize("first", ["Title\tDischarge letter", "ID\t12345", "ID\t1\tDate\t2 May"])
