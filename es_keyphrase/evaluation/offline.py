@@ -186,7 +186,7 @@ def _in_memory(model: Model, records: Sequence[Record]) -> Callable[[Reading], H
     vectors = model.read(labelled).vectors()
 
     def search(reading: Reading) -> Hits:
-        found = nearest(reading.queries(), vectors, len(model.phrases.table), model.neighbours)
+        found = nearest(reading.queries(), vectors, len(model.authority.table), model.neighbours)
         labels = (labelled[i].labels for i in found.ids.tolist())
         pairs = list(zip(found.values.tolist(), labels, strict=True))
         return [pairs[start:end] for start, end in pairwise(found.ptr.tolist())]

@@ -54,7 +54,7 @@ def terms(cluster: Connection, index: str, *, options: PhrasesOptions) -> list[T
 def _rows(cluster: Connection, index: str, label: str | None) -> Iterator[PhraseListing]:
     cluster = as_cluster(cluster)
     live = open_index(cluster, index)
-    rows = live.model.authority.rows()
+    rows = live.model.listing.rows()
     if label is not None:
         if label not in live.model.class_ids:
             raise SettingsError(

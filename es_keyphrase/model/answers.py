@@ -36,7 +36,7 @@ def classify(
     classes, margins, votes = _signals(reading, method, hits or [()] * len(reading))
     allowed = _allowed(classes, only, exclude)
     calibration = reading.model.calibrations[method]
-    amount = reading.model.phrases.evidence(reading.corpus, reading.found)
+    amount = reading.model.authority.evidence(reading.corpus, reading.found)
     probabilities = calibration.probabilities(margins, votes, amount, allowed)
     answered = amount > 0
     if method == "neighbours":

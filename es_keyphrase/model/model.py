@@ -74,26 +74,26 @@ class Model:
         return Streamer(self.analyzer, self.settings.curation, self._keep_stop_words)
 
     @cached_property
-    def phrases(self) -> Authority:
+    def authority(self) -> Authority:
         with decoding():
             return Authority.from_arrays(self._arrays("phrases"), self.settings.mining)
 
     @cached_property
-    def authority(self) -> Listing:
+    def listing(self) -> Listing:
         """The Authority list as people may see it."""
         with decoding():
-            return Listing(self._arrays("listing"), self.phrases, self.classes)
+            return Listing(self._arrays("listing"), self.authority, self.classes)
 
     @property
     def completions(self) -> Completions:
-        return self.authority.completions
+        return self.listing.completions
 
     @cached_property
     def linear(self) -> Linear:
         self.require_labels()
         with decoding():
             arrays = self._arrays("labels")
-            return Linear.from_arrays(arrays, len(self.phrases.table), len(self.classes))
+            return Linear.from_arrays(arrays, len(self.authority.table), len(self.classes))
 
     @cached_property
     def keywords(self) -> KeywordModel:

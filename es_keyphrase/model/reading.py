@@ -28,28 +28,28 @@ class Reading:
     @lazy
     def found(self) -> Found:
         """The model's phrases in the records."""
-        return self.model.phrases.find(self.corpus, self.model.streamer(self.corpus))
+        return self.model.authority.find(self.corpus, self.model.streamer(self.corpus))
 
     @lazy
     def whole(self) -> Sparse:
         """Unit vectors of all those phrases."""
-        return self.model.phrases.whole(self.found.counts)
+        return self.model.authority.whole(self.found.counts)
 
     def vectors(self) -> Sparse:
         """Return the unit vectors to store. Their ids hold in this version of the model alone."""
-        return self.model.phrases.stored(self.found)
+        return self.model.authority.stored(self.found)
 
     def queries(self) -> Sparse:
         """Return the unit vectors that find each record's neighbours."""
-        return self.model.phrases.queries(self.found)
+        return self.model.authority.queries(self.found)
 
     def nearest(self, other: "Reading", size: int) -> Sparse:
         """Return each record's most similar records in `other`, best first."""
-        return nearest(self.queries(), other.vectors(), len(self.model.phrases.table), size)
+        return nearest(self.queries(), other.vectors(), len(self.model.authority.table), size)
 
     def facets(self) -> list[list[str]]:
         """Return each record's most telling phrases, of those that may be shown."""
-        return self.model.authority.facets(self.found.counts)
+        return self.model.listing.facets(self.found.counts)
 
     def evidence(self, ptr: Ints, ids: Ints) -> list[list[PhraseRow]]:
         """Return where some phrases stand in each record: those of its run of `ids`, in order."""

@@ -63,7 +63,7 @@ def records(**classes):
 
 
 def listed(model):
-    return {row["text"]: row for row in model.authority.rows()}
+    return {row["text"]: row for row in model.listing.rows()}
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -88,9 +88,9 @@ def test_paper_preset_equals_brute_force(seed, monkeypatch):
     )
 
     expected = reference(docs, support, window, share)
-    rows = list(model.authority.rows())
+    rows = list(model.listing.rows())
     assert {row["key"]: row["classes"] for row in rows} == expected
-    assert model.authority.terms() == sorted({stem for key in expected for stem in key.split()})
+    assert model.listing.terms() == sorted({stem for key in expected for stem in key.split()})
     for row in rows:
         assert row["weight"] == pytest.approx(math.log2(4 / len(row["classes"])), abs=1e-5)
     sizes = np.diff(model.read([Record.of(it["text"]) for it in inputs]).vectors().ptr)
@@ -165,7 +165,7 @@ def test_curation_shapes_the_list():
         ),
         curation=curation,
     )
-    keys = {row["key"]: row for row in model.authority.rows()}
+    keys = {row["key"]: row for row in model.listing.rows()}
     assert keys["abdomin aortic aneurysm repair"]["records"] == 2
     assert keys["rare tropic fever"]["weight"] > 0
     assert not {"case report", "kind", "aaa"} & keys.keys()

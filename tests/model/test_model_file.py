@@ -26,7 +26,7 @@ def saved(tmp_path_factory):
 def use(model):
     rows = list(es_keyphrase.annotate(model, TEXTS))
     queries = model.read([Record.of(TEXTS[0]["text"])]).queries().ids.tolist()
-    return rows, queries, list(model.authority.rows()), model.completions.texts
+    return rows, queries, list(model.listing.rows()), model.completions.texts
 
 
 def test_loaded_model_answers_alike_and_is_private(saved):
@@ -58,7 +58,7 @@ def test_a_model_of_each_released_format_opens_whole(format, vector, tmp_path):
     assert "product cough" in [phrase["key"] for phrase in first["phrases"]]
     assert "οξ παγκρεατιτιδ" in [phrase["key"] for phrase in second["phrases"]]
     assert first["keywords"][0]["text"] == "productive cough"
-    assert "productive cough" in [row["text"].lower() for row in model.authority.rows()]
+    assert "productive cough" in [row["text"].lower() for row in model.listing.rows()]
 
 
 def test_same_records_give_the_same_answers(saved):
