@@ -9,7 +9,7 @@ from ..engine.query.scan import count
 from ..engine.store.layout import Layout
 from ..engine.store.models import load_model
 from ..engine.store.state import State, read_state
-from ..engine.write import indices
+from ..engine.write import creation, indices
 from ..model import Settings
 from ..text.records import Fields
 from .common.writing import WriteReport
@@ -45,9 +45,9 @@ def _claim(cluster: Cluster, index: str, state: State | None) -> None:
     """Create the index with the demo's mark on it, or make sure that it bears the mark."""
     found = indices.describe_if_present(cluster, index)
     if not found and not _is_anothers(cluster, state):
-        body = indices.records_index(Fields(), Layout())
+        body = creation.records_index(Fields(), Layout())
         body["mappings"]["_meta"] = _MARK
-        indices.create(cluster, index, body)
+        creation.create(cluster, index, body)
         found = indices.describe(cluster, index)
     if [(one.name, one.mappings.get("_meta")) for one in found] != [(index, _MARK)]:
         raise SettingsError(

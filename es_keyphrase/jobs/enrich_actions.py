@@ -16,7 +16,7 @@ from ..engine.client.transport import dumps
 from ..engine.store import models as store
 from ..engine.write import indices, switch
 from ..engine.write.enricher import Enricher, Extras
-from ..engine.write.loading import is_ours
+from ..engine.write.ownership import is_ours
 
 _ACTIONS_A_BATCH = 500
 

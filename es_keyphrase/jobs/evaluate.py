@@ -27,8 +27,8 @@ from ..files import Inputs, read_records
 from ..model import Hits, Reading, Settings, balanced_sample
 from ..model.settings import files_read
 from ..text.records import Record
-from .check import settings_for
 from .common.asking import own_ids
+from .common.writing import settings_for
 
 _BATCH = 200
 

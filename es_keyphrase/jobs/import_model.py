@@ -8,9 +8,8 @@ from ..core.rows import Path, Progress, silent
 from ..engine.client.connection import Connection, as_cluster
 from ..engine.store.layout import SLOTS
 from ..engine.store.state import Generation, model_index
-from ..engine.write import indices, switch
+from ..engine.write import creation, indices, preflight, switch
 from ..engine.write.bulk import Throttle
-from ..engine.write.preflight import Preflight
 from ..engine.write.sync import Run
 from ..model import Model
 from .common.writing import TargetOptions, WriteReport, choose_target, keywords_only, report
@@ -46,9 +45,9 @@ def import_model(
     )
     only_keywords = keywords_only(state, options.only)
     if new:
-        indices.create(cluster, index, indices.records_index(model.settings.fields, state.layout))
+        creation.create(cluster, index, creation.records_index(model.settings.fields, state.layout))
     inspect(cluster, state, model.settings, only_keywords, run, fill=options.fill, learns=False)
-    Preflight(cluster, state, run, updates=options.fill).scan()
+    preflight.scan(cluster, state, run, updates=options.fill)
     chunks = switch.store_model(cluster, state, model)
     wanted = Generation(model.version, SLOTS[0], chunks, only_keywords)
     state, generation = switch.register(cluster, state, wanted, read_at=read_at)

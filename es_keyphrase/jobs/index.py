@@ -12,17 +12,15 @@ from ..engine.query.scan import count
 from ..engine.store.layout import SLOTS
 from ..engine.store.models import load_model
 from ..engine.store.state import Generation, State, model_index, read_state
-from ..engine.write import indices, switch
+from ..engine.write import creation, hazards, indices, preflight, switch
 from ..engine.write.bulk import Throttle
 from ..engine.write.enricher import Extras
 from ..engine.write.loading import Spool, load
-from ..engine.write.preflight import Preflight
 from ..engine.write.sync import Run
 from ..files import Inputs, read_sources
 from ..model import Model, Settings, balanced_sample, learn
 from ..model.settings import files_read
-from .check import settings_for
-from .common.writing import WriteReport, choose_target, report
+from .common.writing import WriteReport, choose_target, report, settings_for
 from .mine import MineOptions, mine_into
 
 
@@ -60,8 +58,8 @@ def index(
             f"{state.source!r} in your own way, then run `es-keyphrase enrich`."
         )
     if exists:
-        indices.refuse(switch.problems(cluster, state))
-        Preflight(cluster, state, run).scan()
+        hazards.refuse(switch.problems(cluster, state))
+        preflight.scan(cluster, state, run)
     else:
         state = state.without_models()  # they were learned from an index that has been deleted
     settings = _settings(cluster, state, options)
@@ -116,14 +114,16 @@ def _prepare(
 ) -> State:
     """Make the index ready for records, and take a model that was just learned live."""
     if not state.live:
-        indices.create_model_index(cluster, state.target)
+        creation.create_model_index(cluster, state.target)
         state = switch.update_state(
             cluster, state, lambda now: now if exists else now.without_models()
         )
     if not exists:
-        indices.create(cluster, state.target, indices.records_index(settings.fields, state.layout))
+        creation.create(
+            cluster, state.target, creation.records_index(settings.fields, state.layout)
+        )
     for one in indices.describe(cluster, state.target):
-        indices.add_mapping(cluster, one, state.layout)
+        creation.add_mapping(cluster, one, state.layout)
     if model is None:
         return state
     wanted = Generation(model.version, SLOTS[0], switch.store_model(cluster, state, model))

@@ -9,19 +9,19 @@ from ..core.errors import ClusterError
 from ..core.options import takes
 from ..core.rows import Progress, silent
 from ..engine.client.connection import Cluster, Connection, as_cluster
-from ..engine.query.scan import WHOLE, Slice, count, records_in, resuming, scan_records
+from ..engine.query.scan import WHOLE, Slice, count, resuming, scan_records
 from ..engine.store import models as store
 from ..engine.store.layout import SLOTS
 from ..engine.store.state import Generation, State
-from ..engine.write import indices, switch
+from ..engine.write import creation, indices, preflight, switch
 from ..engine.write.bulk import Throttle
 from ..engine.write.enricher import reached_query
-from ..engine.write.preflight import Preflight
 from ..engine.write.sync import Run
 from ..model import Model, Settings, balanced_sample, learn
 from ..model.settings import LearnOptions
 from ..text.records import Record
-from .check import Survey, nothing_to_mine, problems
+from .common.readiness import nothing_to_mine, problems
+from .common.survey import Survey
 from .common.writing import (
     SliceOptions,
     TargetOptions,
@@ -113,7 +113,7 @@ def inspect(
     learns: bool,
     resumed: bool = False,
 ) -> None:
-    """Refuse what `check` calls a problem. The caller sees to the Preflight scan."""
+    """Refuse what `check` calls a problem. The caller sees to `preflight.scan`."""
     if found := problems(cluster, state, settings, run, fill=fill, learns=learns):
         raise found[0]
     if fill and not resumed:
@@ -133,9 +133,9 @@ def put_to_use(
 ) -> State:
     """Take a registered model live, and say so if it has to wait."""
     if not fill:
-        Preflight(cluster, state, run, updates=False).scan()
+        preflight.scan(cluster, state, run, updates=False)
         for index in indices.describe(cluster, state.target):
-            indices.add_mapping(cluster, index, state.layout)
+            creation.add_mapping(cluster, index, state.layout)
         state = switch.switch(cluster, state, generation)
         _warn_of_coverage(cluster, state, generation)
         return state
@@ -159,15 +159,12 @@ def _warn_of_coverage(cluster: Cluster, state: State, generation: Generation) ->
 
 
 def _learn_from(cluster: Cluster, state: State, settings: Settings, fill: bool, run: Run) -> Model:
-    preflight = Preflight(cluster, state, run, updates=fill)
+    preflight.scan(cluster, state, run, updates=fill)
 
     def skip(id: str, error: Exception) -> None:
         """An unreadable record is listed when it is to be enriched."""
 
     def read() -> tuple[list[Record], Sequence[float] | None]:
-        if not settings.filter and (checked := preflight.shared_scan()):
-            return balanced_sample(records_in(checked, settings.fields, skip))
-        preflight.scan()
         return balanced_sample(
             scan_records(
                 cluster,

@@ -1,42 +1,43 @@
 """Taking our fields and models out of an index: `remove`."""
 
 import logging
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ..core.errors import ClusterError, ModelError
+from ..core.options import option, takes
 from ..core.rows import Progress, silent
 from ..engine.client.connection import Connection, as_cluster, path
 from ..engine.store.layout import DEFAULT_NAME
 from ..engine.store.state import State, model_index
-from ..engine.write import indices, removal, switch
+from ..engine.write import hazards, indices, removal, switch
 from ..engine.write.bulk import Throttle
 from ..engine.write.sync import Run
-from .common.writing import WriteReport, own_state, report, require_name
+from .common.writing import ObjectOptions, RateOptions, WriteReport, own_state, report, require_name
 
 _log = logging.getLogger("es_keyphrase")
 
 
+@dataclass(frozen=True, kw_only=True)
+class RemoveOptions(RateOptions, ObjectOptions):
+    keep_fields: bool = option(False, "Delete the stored models alone, and change no record.")
+
+
+@takes(RemoveOptions)
 def remove(
-    cluster: Connection,
-    index: str,
-    *,
-    keep_fields: bool = False,
-    object_name: str | None = None,
-    max_rate: float | None = None,
-    progress: Progress = silent,
+    cluster: Connection, index: str, *, progress: Progress = silent, options: RemoveOptions
 ) -> WriteReport:
     """Delete our object from every record, then the stored models and curation.
 
-    `keep_fields` leaves the records alone. `object_name` is needed only where the stored models
-    are already gone.
+    `object_name` is needed only where the stored models are already gone.
     """
-    cluster, run = as_cluster(cluster).patient(), Run(Throttle(max_rate), progress)
+    cluster, run = as_cluster(cluster).patient(), Run(Throttle(options.max_rate), progress)
+    object_name = options.object_name
     stored = own_state(cluster, index)
     state = stored or State(source=index, target=index, object_name=object_name or DEFAULT_NAME)
     require_name(state, object_name)
     name, target = state.object_name, state.target
     found = (indices.describe_if_present if stored else indices.describe)(cluster, target)
-    strips = not keep_fields and any(one.our_format(state.layout) for one in found)
+    strips = not options.keep_fields and any(one.our_format(state.layout) for one in found)
     if not (stored or strips):
         raise ModelError(f"{index!r} holds nothing of es-keyphrase, so nothing was removed.")
     whole = indices.unfiltered(cluster, target)
@@ -44,8 +45,8 @@ def remove(
         problems := switch.problems(cluster, replace(state, source=whole, target=whole))
     ):
         raise ClusterError(
-            f"{problems[0].partition(indices.INTO)[0].strip()} Nothing was removed. "
-            "--keep-fields deletes the stored models alone."
+            f"{problems[0].partition(hazards.INTO)[0].strip()} Nothing was removed. "
+            "`keep_fields=True` deletes the stored models alone."
         )
     if stored:
         # Other jobs stop at their next write, and a second run still finds the object's name.

@@ -7,7 +7,7 @@ from ..core.errors import ModelError
 from ..core.options import takes
 from ..core.rows import Progress, silent
 from ..engine.client.connection import Connection, as_cluster
-from ..engine.write import indices, switch
+from ..engine.write import hazards, switch
 from ..engine.write.bulk import Throttle
 from ..engine.write.sync import Run
 from .common.writing import FillOptions, WriteReport, mined_state, report
@@ -34,7 +34,7 @@ def rollback(
         raise ModelError(
             f"{state.target!r} has had one model only, so there is none to go back to."
         )
-    indices.refuse(switch.problems(cluster, state, updates=options.fill))
+    hazards.refuse(switch.problems(cluster, state, updates=options.fill))
     wanted = replace(wanted, keywords_only=state.live.keywords_only)
     state, generation = switch.register(cluster, state, wanted, read_at=time.monotonic())
     return report(cluster, put_to_use(cluster, state, generation, run, fill=options.fill), run)

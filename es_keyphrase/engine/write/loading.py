@@ -16,6 +16,7 @@ from ..client.transport import dumps
 from ..query.scan import PAGE_RECORDS, Hit, pages, resuming
 from .bulk import Bulk, action, address
 from .enricher import Enricher, with_object
+from .ownership import is_ours
 from .sync import WORKERS, Run
 
 Batch = list[tuple[str, bytes]]  # ids, and documents as JSON
@@ -81,11 +82,6 @@ def _document(source: dict[str, Any], record: Record, name: str) -> bytes:
         raise InputError(
             f"Record {record.id!r} holds a value that JSON cannot. Turn it into text or a number."
         ) from None
-
-
-def is_ours(value: Any) -> bool:
-    """Whether what a record has under our object's name may be replaced."""
-    return value is None or (isinstance(value, dict) and isinstance(value.get("hash"), dict))
 
 
 def load(

@@ -11,7 +11,7 @@ from ..client.transport import dumps
 from ..query.scan import PAGE_RECORDS, WHOLE, Hit, Slice, count, pages
 from ..store.layout import Layout
 from ..store.state import State
-from . import indices
+from . import creation, hazards, indices
 from .bulk import Action, action, address, guarded
 from .enricher import Enricher, Need, with_object
 from .indices import Index
@@ -76,7 +76,7 @@ def copy_problems(cluster: Cluster, state: State, *, first: bool) -> list[str]:
     """List why the source cannot be copied into the target. `first`: it is not ours yet."""
     layout = state.layout
     sources = indices.describe(cluster, state.source)
-    problems = [why for index in sources for why in indices.reading_problems(index, layout)]
+    problems = [why for index in sources for why in hazards.reading_problems(index, layout)]
     targets = indices.describe_if_present(cluster, state.target)
     foreign = first or any(index.our_format(layout) is None for index in targets)
     if {index.name for index in sources} & {index.name for index in targets}:
@@ -86,7 +86,7 @@ def copy_problems(cluster: Cluster, state: State, *, first: bool) -> list[str]:
             f"{state.target!r} already holds records that are not our copies. "
             "Run `mine` with a new name for --into."
         )
-    return problems + [why for index in targets for why in indices.writing_problems(index, layout)]
+    return problems + [why for index in targets for why in hazards.writing_problems(index, layout)]
 
 
 def _origin(hit: Hit) -> dict[str, Any]:
@@ -109,12 +109,12 @@ class Mirror(Sync):
 
     def prepare(self) -> None:
         state = self.state
-        indices.refuse(copy_problems(self.cluster, state, first=False))
+        hazards.refuse(copy_problems(self.cluster, state, first=False))
         if not indices.describe_if_present(self.cluster, state.target):
             body = copy_index(indices.describe(self.cluster, state.source), state.layout)
-            indices.create_apart(self.cluster, state.target, body)
+            creation.create_apart(self.cluster, state.target, body)
         for index in indices.describe(self.cluster, state.target):
-            indices.add_mapping(self.cluster, index, state.layout)
+            creation.add_mapping(self.cluster, index, state.layout)
 
     def catch_up(self) -> None:
         def work(copies: list[Hit]) -> int:

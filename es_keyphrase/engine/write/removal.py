@@ -11,7 +11,7 @@ from ..query.scan import Hit, paced_pages, resuming
 from ..store.state import State
 from . import indices
 from .bulk import Bulk, guarded
-from .loading import is_ours
+from .ownership import is_ours
 from .sync import REDOS, Run, Updates
 
 _SCRIPT = "ctx._source.remove(params.name)"

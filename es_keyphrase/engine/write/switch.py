@@ -14,10 +14,9 @@ from ..query.scan import WHOLE, Slice
 from ..store import models as store
 from ..store.layout import SLOTS, other_slot
 from ..store.state import Generation, State, change_state
-from . import indices
+from . import creation, hazards, indices, preflight
 from .enricher import Enricher, Extras
 from .mirror import Mirror, copy_problems
-from .preflight import Preflight
 from .sync import InPlace, Run, Sync
 
 _DRAIN_SECONDS = 2 * store.CACHE_SECONDS
@@ -27,16 +26,16 @@ def problems(cluster: Cluster, state: State, *, updates: bool = True) -> list[st
     """List why our fields cannot be written where the state says. Writes nothing."""
     if state.is_copy:
         return copy_problems(cluster, state, first=not state.generations)
-    check = indices.writing_problems if updates else indices.reading_problems
+    check = hazards.writing_problems if updates else hazards.reading_problems
     found = indices.describe(cluster, state.target)
     listed = [why for index in found for why in check(index, state.layout)]
-    return listed or (indices.version_problems(cluster, state.target) if updates else [])
+    return listed or (hazards.version_problems(cluster, state.target) if updates else [])
 
 
 def new_sync(cluster: Cluster, state: State, plan: Callable[[State], Enricher], run: Run) -> Sync:
     if state.is_copy:
         return Mirror(cluster, state, plan, run)
-    return InPlace(cluster, state, plan, run, Preflight(cluster, state, run).scan)
+    return InPlace(cluster, state, plan, run, lambda: preflight.scan(cluster, state, run))
 
 
 def live_plan(cluster: Cluster, extras: Extras) -> Callable[[State], Enricher]:
@@ -107,7 +106,7 @@ def update_state(cluster: Cluster, state: State, change: Callable[[State], State
 
 
 def store_model(cluster: Cluster, state: State, model: Model) -> dict[str, int]:
-    indices.create_model_index(cluster, state.target)
+    creation.create_model_index(cluster, state.target)
     store.remember_model(cluster, state.target, model)
     return store.store_parts(cluster, state.target, model.version, model.parts)
 

@@ -19,7 +19,7 @@ from ...core.threads import overlap
 from ..client.connection import Cluster
 from ..query.scan import WHOLE, Hit, Query, Slice, count, page_size, pages, resuming
 from ..store.state import State, read_state
-from . import indices
+from . import creation, hazards, indices
 from .bulk import Action, Bulk, Tally, Throttle, address, guarded
 from .enricher import Enricher, Need, reached_query
 
@@ -36,7 +36,7 @@ class _ReplannedError(Exception):
 
 @dataclass
 class Run:
-    """How a job runs, and what it has done. `vetted` names the indices that passed Preflight."""
+    """How a job runs, and what it has done. `vetted` names the indices that passed `preflight`."""
 
     throttle: Throttle = field(default_factory=lambda: Throttle(None))
     progress: Progress = silent
@@ -217,24 +217,24 @@ class Updates:
         with self._lock:
             layout = self._state.layout
             found = indices.describe(self._cluster, self._state.target)
-            indices.refuse([why for one in found for why in indices.writing_problems(one, layout)])
-            indices.refuse(indices.version_problems(self._cluster, self._state.target))
+            hazards.refuse([why for one in found for why in hazards.writing_problems(one, layout)])
+            hazards.refuse(hazards.version_problems(self._cluster, self._state.target))
             if self._vet:
                 self._vet()
             for index in found:
                 if index.name not in self._uuids:
-                    for caution in indices.cautions(index):
+                    for caution in hazards.cautions(index):
                         logging.getLogger("es_keyphrase").warning(caution)
                 if self._vet:
-                    indices.add_mapping(self._cluster, index, layout)
+                    creation.add_mapping(self._cluster, index, layout)
                 self._uuids[index.name] = index.setting("uuid")
 
     def send(self, hits: list[Hit], actions: list[Action]) -> list[dict[str, Any]]:
         """Apply one action to each hit, and return the places of those edited meanwhile."""
         if any(hit["_index"] not in self._uuids for hit in hits):
             self.prepare()  # a rollover put a new index behind the alias
-        indices.refuse(
-            [indices.externally_versioned(hit) for hit in hits if indices.has_external_version(hit)]
+        hazards.refuse(
+            [hazards.externally_versioned(hit) for hit in hits if hazards.has_external_version(hit)]
         )
         outcome = self._bulk.send(actions)
         for name in {hits[i]["_index"] for i in outcome.gone + outcome.changed}:
