@@ -5,43 +5,68 @@ import os
 import pathlib
 import zlib
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import Unpack
 
 import numpy as np
 
 from ..core import limits
 from ..core.errors import InputError, SettingsError
-from ..core.rows import LearnOptions, Method, Path, Progress, silent
+from ..core.options import option, takes
+from ..core.rows import Method, Path, Progress, silent
 from ..core.threads import batched
 from ..files import Inputs, read_records
 from ..labelling.folds import assign_folds, fingerprint
 from ..labelling.neighbours import nearest
 from ..model import Hits, Model, Reading, Settings, balanced_sample, learn
-from ..model.answers import check_choices
-from ..model.settings import files_read
+from ..model.settings import LearnOptions
 from ..text.records import Record
 from .tally import Evaluation, Tally, check_judgeable
 
-FOLDS = 5
-SAMPLE = 50_000
-
 _BATCH = 2_000
-_MOST_FOLDS = 100
-_TEST_FIELDS = ("text_fields", "label_field", "keyword_field", "id_field")
+_FOLDS = 5
+_SAMPLE = 50_000
+_FOR_TESTING = ("text_fields", "label_field", "keyword_field", "id_field", "label_names")
 
 
+@dataclass(frozen=True, kw_only=True)
+class EvaluateOptions(LearnOptions):
+    method: Method | None = option(
+        None, "How labels are chosen.", otherwise="auto on an index, else weights"
+    )
+    folds: int | None = option(
+        None, "The folds of cross-validation.", otherwise=str(_FOLDS), least=2, most=100
+    )
+    sample: int | None = option(
+        None,
+        "The most records to cross-validate.",
+        otherwise=str(_SAMPLE),
+        least=2,
+        most=limits.LEARN_RECORDS,
+    )
+
+    def check_test_file(self, file: Inputs | None) -> None:
+        if file is not None and (self.folds or self.sample):
+            raise SettingsError(
+                "`folds=` and `sample=` are for cross-validation. Drop them, or `file=`."
+            )
+
+
+@takes(EvaluateOptions)
 def evaluate_model(
     model: Model | Path,
     file: Inputs,
     *,
     encoding: str = "utf-8",
     progress: Progress = silent,
-    **options: Unpack[LearnOptions],
+    options: EvaluateOptions,
 ) -> Evaluation:
     """Judge what `annotate` gives on test records. The options may rename their fields."""
+    if options.method not in (None, "weights"):
+        raise SettingsError("A model has no neighbours. Evaluate its index or its files.")
+    options.check_test_file(file)
     loaded = model if isinstance(model, Model) else Model.load(model)
-    settings = for_testing(loaded.settings, options)
+    settings = for_testing(loaded.settings, options.with_files_read(encoding))
     tally = Tally("weights", loaded.can_label)
     for batch in batched(read_records(file, settings.fields, encoding=encoding), _BATCH):
         tally.add(batch, loaded.read(batch), None)
@@ -50,25 +75,25 @@ def evaluate_model(
     return tally.result(subject, settings)
 
 
+@takes(EvaluateOptions)
 def evaluate_files(
     inputs: Inputs,
     file: Inputs | None = None,
     *,
-    method: Method = "weights",
-    folds: int = FOLDS,
-    sample: int = SAMPLE,
     encoding: str = "utf-8",
     progress: Progress = silent,
-    **options: Unpack[LearnOptions],
+    options: EvaluateOptions,
 ) -> Evaluation:
     """Learn from `inputs`, and judge on the test records of `file` or by cross-validation."""
-    check_plan(method, folds, sample)
-    settings = Settings().updated(**files_read(options, encoding))
+    options.check_test_file(file)
+    settings = Settings().updated(options.with_files_read(encoding))
     if settings.filter is not None:
         raise SettingsError("A filter is a query, which needs a cluster. Evaluate an index.")
+    method = options.method or "weights"
     subject, records = _name(inputs), read_records(inputs, settings.fields, encoding=encoding)
     if file is None:
-        return cross_validate(subject, *draw(records, sample), settings, method, folds, progress)
+        drawn = draw(records, options.sample)
+        return cross_validate(subject, *drawn, settings, method, options.folds, progress)
     tested = read_records(file, settings.fields, encoding=encoding)
     return learn_and_test(subject, *balanced_sample(records), tested, settings, method, progress)
 
@@ -80,28 +105,17 @@ def _name(inputs: Inputs) -> str:
     return os.fsencode(", ".join(names)).decode(errors="replace").strip("-") or "the records"
 
 
-def check_plan(method: Method, folds: int, sample: int) -> None:
-    check_choices(method, 0)
-    if not 2 <= folds <= _MOST_FOLDS:
-        raise SettingsError(f"--folds is {folds}. Give a number from 2 to {_MOST_FOLDS}.")
-    if not folds <= sample <= limits.LEARN_RECORDS:
-        raise SettingsError(
-            f"--sample is {sample}. Give a number from {folds} to {limits.LEARN_RECORDS:,}."
-        )
-
-
 def for_testing(settings: Settings, options: LearnOptions) -> Settings:
     """Apply the options that say where test records keep their parts; refuse those that learn."""
-    given = [name for name, value in options.items() if value is not None]
-    if unusable := [name for name in given if name not in (*_TEST_FIELDS, "label_names")]:
+    if unusable := [name for name in options.changed if name not in _FOR_TESTING]:
         raise SettingsError(
-            f"The model is already learned, so the option {unusable[0]!r} would have no effect. "
-            "To try it, cross-validate (no --file) or evaluate the training files."
+            f"The model is already learned, so `{unusable[0]}=` would have no effect. "
+            "To try it, cross-validate (no `file=`) or evaluate the training files."
         )
-    return settings.updated(**options)
+    return settings.updated(options)
 
 
-def draw(records: Iterable[Record], size: int) -> tuple[list[Record], int]:
+def draw(records: Iterable[Record], size: int | None) -> tuple[list[Record], int]:
     """Return a sample that does not depend on the records' order, and how many there were.
 
     Unlike the sample that a model learns from, it keeps the classes' true shares. Records with
@@ -113,7 +127,7 @@ def draw(records: Iterable[Record], size: int) -> tuple[list[Record], int]:
         key = zlib.crc32(record.id.encode(errors="replace")) * 2_654_435_761 % 2**32
         heapq.heappush(heap, (bool(record.labels or record.keywords), key, total, record))
         characters += record.size
-        while len(heap) > size or characters > limits.LEARN_CHARACTERS:
+        while len(heap) > (size or _SAMPLE) or characters > limits.LEARN_CHARACTERS:
             characters -= heapq.heappop(heap)[-1].size
     return [entry[-1] for entry in sorted(heap)], total
 
@@ -124,10 +138,11 @@ def cross_validate(
     total: int,
     settings: Settings,
     method: Method,
-    folds: int,
+    folds: int | None,
     progress: Progress,
 ) -> Evaluation:
     """Learn anew for each fold, so nothing about a record reaches the model that judges it."""
+    folds = folds or _FOLDS
     classes = {label for record in records for label in record.labels}
     tally = Tally(method, len(classes | settings.label_names.keys()) > 1)
     with_keywords = sum(bool(record.keywords) for record in records)
@@ -136,7 +151,7 @@ def cross_validate(
     if (filled := len(np.unique(fold))) < folds:
         raise InputError(
             f"There are too few records for {folds} folds: {filled}, counting copies and each "
-            "group as one. Add records, or lower --folds."
+            "group as one. Add records, or lower `folds=`."
         )
     for number in range(folds):
         progress("Folds", number, folds)

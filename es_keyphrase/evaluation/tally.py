@@ -152,8 +152,8 @@ def check_judgeable(fields: Fields, labelled: int, can_label: bool, with_keyword
     if with_keywords or (labelled and can_label):
         return
     if labelled:
-        raise InputError(f"{_TOO_FEW} Label records of another class, or check --label-field.")
+        raise InputError(f"{_TOO_FEW} Label records of another class, or check `label_field=`.")
     raise InputError(
         f"No record has labels in {fields.label!r} or keywords in {fields.keyword!r} to compare "
-        "answers with. Name their field with --label-field or --keyword-field."
+        "answers with. Name their field with `label_field=` or `keyword_field=`."
     )

@@ -1,42 +1,44 @@
 """Labels and keywords with no cluster: `annotate`."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any, Literal
 
-from ..core.errors import SettingsError
+from ..core.options import option, takes
 from ..core.rows import Annotation, Path, Progress, silent
 from ..core.threads import CORES, batched, overlap
 from ..files import Inputs, Vocabulary, read_records
 from ..model import Model
-from ..model.answers import check_choices
-from ..text.records import Record
+from ..model.answers import DecisionOptions
+from ..text.records import Record, tidy
 from .common.progress import counted
 
 
+@dataclass(frozen=True, kw_only=True)
+class AnnotateOptions(DecisionOptions):
+    only: Literal["labels", "keywords"] | None = option(None, "Leave out the rest.")
+    top: int = option(10, "How many keywords to give each record.", least=1)
+    vocabulary: Any = option(
+        None, "Take keywords from these terms alone.", metavar="FILE", offered=("cli",)
+    )
+
+
+@takes(AnnotateOptions)
 def annotate(
     model: Model | Path,
     inputs: Inputs,
     *,
-    only: Literal["labels", "keywords"] | None = None,
-    top: int = 10,
-    vocabulary: Any = None,
-    min_confidence: float = 0.0,
-    labels: Collection[str] | None = None,
-    exclude_labels: Collection[str] | None = None,
     encoding: str = "utf-8",
     progress: Progress = silent,
+    options: AnnotateOptions,
 ) -> Iterator[Annotation]:
     """Stream one row for each record: labels by the `weights` method, their phrases, keywords."""
-    if only not in (None, "labels", "keywords"):
-        raise SettingsError(f"--only is {only!r}. Choose labels or keywords.")
-    check_choices("weights", min_confidence, top)
     loaded = model if isinstance(model, Model) else Model.load(model)
+    only, vocabulary = options.only, options.vocabulary
     if only == "labels":
         loaded.require_labels()
-    for given in (labels, exclude_labels):
-        for label in [given] if isinstance(given, str) else given or ():
-            if label not in loaded.class_ids:
-                raise SettingsError(f"The model has no label {label!r}. Check how it is written.")
+    labels = loaded.hierarchy.covered(map(tidy, options.labels))
+    exclude_labels = loaded.hierarchy.covered(map(tidy, options.exclude_labels))
     terms = None if vocabulary is None else Vocabulary.of(vocabulary, encoding=encoding)
 
     def describe(batch: list[Record]) -> list[Annotation]:
@@ -46,7 +48,7 @@ def annotate(
             answers = reading.classify(
                 only=labels,
                 exclude=exclude_labels,
-                min_confidence=min_confidence,
+                min_confidence=options.min_confidence,
                 evidence=only is None,
             )
             for row, answer in zip(rows, answers, strict=True):
@@ -55,7 +57,7 @@ def annotate(
             for row in rows:
                 row.update(labels=[], ranking=[], phrases=[])
         if only != "labels":
-            for row, keywords in zip(rows, reading.keywords(top, terms), strict=True):
+            for row, keywords in zip(rows, reading.keywords(options.top, terms), strict=True):
                 row["keywords"] = keywords
         return rows
 

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..core.options import Options, as_query, as_texts, option, takes
+from ..core.options import as_query, option, takes
 from ..core.rows import Method, Progress, silent
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.query.hits import Found
 from ..engine.query.neighbours import labelled, nearest
 from ..engine.query.queries import Query, user_filter
 from ..engine.store.models import Live, open_index
+from ..model.answers import DecisionOptions
 from ..text.records import Record
 from .common.asking import each_batch, one_record, own_ids
+from .common.labels import covered_labels
 from .common.results import Classification
 
 if TYPE_CHECKING:
@@ -23,18 +25,9 @@ _BATCH = 250
 
 
 @dataclass(frozen=True, kw_only=True)
-class ClassifyOptions(Options):
+class ClassifyOptions(DecisionOptions):
     method: Method = option(
         "auto", "A vote of the nearest records, the model's weights, or their validated blend."
-    )
-    min_confidence: float = option(
-        0.0, "Choose no label that is less likely than this.", metavar="P", least=0, most=1
-    )
-    labels: tuple[str, ...] = option(
-        (), "Give only these labels.", flag="--label", metavar="LABEL", convert=as_texts
-    )
-    exclude_labels: tuple[str, ...] = option(
-        (), "Never give these labels.", flag="--exclude-label", metavar="LABEL", convert=as_texts
     )
     filter: Query | None = option(
         None, "Only records that match this query count as neighbours.", convert=as_query
@@ -50,20 +43,20 @@ def _answer(
     live.model.require_labels()
     if options.method != "neighbours":
         live.model.fetch_weights()
+    only = covered_labels(cluster, live, options.labels)
+    exclude = covered_labels(cluster, live, options.exclude_labels)
     reading = live.model.read(records)
     voters = 0 if options.method == "weights" else live.model.neighbours
     found: Sequence[Sequence[Found]] = [()] * len(records)
     if size := max(voters, options.neighbours):
-        filters = labelled(live, options.labels, options.exclude_labels) + user_filter(
-            options.filter
-        )
+        filters = labelled(live, only, exclude) + user_filter(options.filter)
         selves = own_ids(cluster, live, records)
         found = nearest(cluster, live, reading.queries(), size, filters, skip=selves)
     answers = reading.classify(
         options.method,
         [[(hit.score, hit.labels) for hit in hits[:voters]] for hits in found],
-        only=options.labels or None,
-        exclude=options.exclude_labels or None,
+        only=only,
+        exclude=exclude,
         min_confidence=options.min_confidence,
         top=options.top,
         evidence=options.evidence,

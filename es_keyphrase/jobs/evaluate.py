@@ -1,10 +1,11 @@
 """Evaluation of an index: by cross-validation, or with test records beside more_like_this."""
 
 from collections.abc import Iterator
-from typing import Unpack
+from dataclasses import replace
 
 from ..core.errors import ClusterError
-from ..core.rows import LearnOptions, Method, Progress, silent
+from ..core.options import takes
+from ..core.rows import Method, Progress, silent
 from ..core.threads import batched, overlap
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.query.hits import Found
@@ -14,9 +15,7 @@ from ..engine.query.scan import resuming, scan_records
 from ..engine.store.models import open_index
 from ..engine.store.state import find_state
 from ..evaluation.offline import (
-    FOLDS,
-    SAMPLE,
-    check_plan,
+    EvaluateOptions,
     cross_validate,
     draw,
     for_testing,
@@ -25,7 +24,6 @@ from ..evaluation.offline import (
 from ..evaluation.tally import Evaluation, Tally
 from ..files import Inputs, read_records
 from ..model import Hits, Reading, Settings, balanced_sample
-from ..model.settings import files_read
 from ..text.records import Record
 from .common.asking import own_ids
 from .common.writing import settings_for
@@ -33,37 +31,35 @@ from .common.writing import settings_for
 _BATCH = 200
 
 
+@takes(EvaluateOptions)
 def evaluate(
     cluster: Connection,
     index: str,
     file: Inputs | None = None,
     *,
-    method: Method = "auto",
-    folds: int = FOLDS,
-    sample: int = SAMPLE,
     encoding: str = "utf-8",
     progress: Progress = silent,
-    **options: Unpack[LearnOptions],
+    options: EvaluateOptions,
 ) -> Evaluation:
     """Measure labels and keywords on an index, which is only read and need not be mined.
 
     With `file`, its records test the live model. Without, the index's records are
     cross-validated, under the live model's settings as changed by `options`.
     """
-    check_plan(method, folds, sample)
+    options.check_test_file(file)
+    method, options = options.method or "auto", options.with_files_read(encoding)
     patient = as_cluster(cluster).patient()
     state = find_state(patient, index)
     if file is not None and state and state.live:
         return _test_live(patient, index, file, method, encoding, progress, options)
-    options = files_read(options, encoding)
-    settings = settings_for(patient, state, options) if state else Settings().updated(**options)
+    settings = settings_for(patient, state, options) if state else Settings().updated(options)
 
     def scan() -> Iterator[Record]:
         return scan_records(patient, index, settings.fields, settings.filter, progress=progress)
 
     if file is None:
-        records, total = resuming(lambda: draw(scan(), sample))
-        return cross_validate(index, records, total, settings, method, folds, progress)
+        records, total = resuming(lambda: draw(scan(), options.sample))
+        return cross_validate(index, records, total, settings, method, options.folds, progress)
     taught, weights = resuming(lambda: balanced_sample(scan()))
     tested = read_records(file, settings.fields, encoding=encoding)
     return learn_and_test(index, taught, weights, tested, settings, method, progress)
@@ -76,12 +72,12 @@ def _test_live(
     method: Method,
     encoding: str,
     progress: Progress,
-    options: LearnOptions,
+    options: EvaluateOptions,
 ) -> Evaluation:
     live = open_index(cluster, index)
-    model, rest = live.model, options.copy()
-    filters = labelled(live) + user_filter(rest.pop("filter", None))
-    settings = for_testing(model.settings, rest)
+    model = live.model
+    filters = labelled(live) + user_filter(options.filter)
+    settings = for_testing(model.settings, replace(options, filter=None))
     tally = Tally(
         method, model.can_label and not (live.state.live and live.state.live.keywords_only)
     )

@@ -1,11 +1,12 @@
 """Labels for a batch of records, with their reasons."""
 
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, get_args
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..core.errors import SettingsError
+from ..core.options import Options, as_texts, option
 from ..core.rows import Answer, LabelRow, Method, PhraseRow
 from ..core.sparse import Bools, Floats, Ints, Sparse, best_places, marked_in_runs, pointers
 from ..labelling.neighbours import vote
@@ -17,6 +18,29 @@ Hits = Sequence[Sequence[tuple[float, Sequence[str]]]]
 """For each record, the similarity and the labels of each of its nearest labelled records."""
 
 _EVIDENCE = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class DecisionOptions(Options):
+    """What narrows the labels that a job gives."""
+
+    min_confidence: float = option(
+        0.0, "Choose no label that is less likely than this.", metavar="P", least=0, most=1
+    )
+    labels: tuple[str, ...] = option(
+        (),
+        "Give only these labels, or those below them.",
+        flag="--label",
+        metavar="LABEL",
+        convert=as_texts,
+    )
+    exclude_labels: tuple[str, ...] = option(
+        (),
+        "Never give these labels, or those below them.",
+        flag="--exclude-label",
+        metavar="LABEL",
+        convert=as_texts,
+    )
 
 
 def classify(
@@ -31,7 +55,6 @@ def classify(
     evidence: bool = True,
 ) -> list[Answer]:
     """Label each record. `neighbours` and `auto` need `hits`."""
-    check_choices(method, min_confidence, top)
     reading.model.require_labels()
     classes, margins, votes = _signals(reading, method, hits or [()] * len(reading))
     allowed = _allowed(classes, only, exclude)
@@ -105,15 +128,6 @@ def _reasons(
     positive = marked_in_runs(values > 0, phrases.ptr)
     ptr, places = best_places(values, phrases.ptr, np.minimum(counts, positive))
     return reading.evidence(ptr, phrases.ids[places])
-
-
-def check_choices(method: str, min_confidence: float, top: int = 5) -> None:
-    if method not in get_args(Method):
-        raise SettingsError(f"There is no method {method!r}. Choose auto, neighbours or weights.")
-    if not 0 <= min_confidence <= 1:
-        raise SettingsError(f"--min-confidence is {min_confidence}. Give a fraction from 0 to 1.")
-    if top < 1:
-        raise SettingsError(f"--top is {top}. Give 1 or more.")
 
 
 def _allowed(

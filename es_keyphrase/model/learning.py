@@ -92,13 +92,13 @@ def require_fields(records: Sequence[Record], fields: Fields) -> None:
     usual = Fields()
     held = {name for record in records for name, _ in record.texts}
     checks = [
-        ("--text-field", name, name in held or f"{name}[0]" in held)
+        ("`text_fields=`", name, name in held or f"{name}[0]" in held)
         for name in (fields.text if fields.text != usual.text else ())
     ]
     for option, name, default, values in (
-        ("--label-field", fields.label, usual.label, (it.labels for it in records)),
-        ("--keyword-field", fields.keyword, usual.keyword, (it.keywords for it in records)),
-        ("--group-field", fields.group or "", "", (it.group for it in records)),
+        ("`label_field=`", fields.label, usual.label, (it.labels for it in records)),
+        ("`keyword_field=`", fields.keyword, usual.keyword, (it.keywords for it in records)),
+        ("`group_field=`", fields.group or "", "", (it.group for it in records)),
     ):
         checks.append((option, name, name == default or any(values)))
     for option, name, present in checks:
@@ -119,13 +119,13 @@ class _Lesson:
         if len(self.classes) > limits.CLASSES:
             raise LimitError(
                 f"There are {len(self.classes):,} distinct labels, past the limit of "
-                f"{limits.CLASSES:,}. Check that --label-field names the field of labels."
+                f"{limits.CLASSES:,}. Check that `label_field=` names the field of labels."
             )
         share = settings.mining.max_class_share
         if len(self.classes) > 1 and share < 1 / len(self.classes):
             least = math.ceil(1e4 / len(self.classes)) / 1e4
             raise SettingsError(
-                f"--max-class-share is {share}, less than one of the {len(self.classes)} classes, "
+                f"`max_class_share=` is {share}, less than one of the {len(self.classes)} classes, "
                 f"so no phrase would be kept. Give {least} or more."
             )
         extra = [Record("", (("", name),), (it,)) for it, name in settings.label_names.items()]
@@ -141,7 +141,7 @@ class _Lesson:
         if not self.corpus.doc_ptr[len(records)]:
             raise InputError(
                 f"There is no text to learn from in {len(records):,} records. Check that "
-                f"--text-field (now {', '.join(settings.fields.text)}) names their text."
+                f"`text_fields=` (now {', '.join(settings.fields.text)}) names their text."
             )
         ids = {label: i for i, label in enumerate(self.classes)}
         labels = np.array([ids[it] for record in everything for it in record.labels], np.int32)

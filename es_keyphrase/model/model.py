@@ -15,6 +15,7 @@ from ..core import rows
 from ..core.errors import KeyphraseError, ModelError
 from ..extraction import KeywordModel
 from ..labelling.calibration import Calibration
+from ..labelling.hierarchy import Hierarchy
 from ..labelling.linear import Linear
 from ..labelling.neighbours import NEIGHBOURS
 from ..mining.authority import Authority
@@ -103,6 +104,10 @@ class Model:
     @cached_property
     def class_ids(self) -> dict[str, int]:
         return {label: i for i, label in enumerate(self.classes)}
+
+    @cached_property
+    def hierarchy(self) -> Hierarchy:
+        return Hierarchy(self.classes, {})
 
     @property
     def can_label(self) -> bool:

@@ -138,8 +138,8 @@ def test_keywords_are_judged_with_no_labels(model):
         (easy(labels=["A"]), {}, InputError, "too few labelled records"),
         (easy(3), {}, InputError, "too few records for 5 folds: 3"),
         (easy(ward="B"), {"group_field": "ward"}, InputError, "too few records for 5 folds: 1"),
-        (easy(), {"folds": 1}, SettingsError, "--folds is 1"),
-        (easy(), {"method": "magic"}, SettingsError, "no method 'magic'"),
+        (easy(), {"folds": 1}, SettingsError, "`folds=` is 1"),
+        (easy(), {"method": "magic"}, SettingsError, "`method=` is 'magic'"),
     ],
 )
 def test_refusals(records, options, error, message):
@@ -151,7 +151,7 @@ def test_learned_model_takes_field_names_but_no_settings(model):
     renamed = [{"body": record["text"], "code": record["labels"]} for record in TEST]
     result = es_keyphrase.evaluate_model(model, renamed, text_fields=["body"], label_field="code")
     assert result["accuracy"] == 0.75
-    with pytest.raises(SettingsError, match="'preset' would have no effect"):
+    with pytest.raises(SettingsError, match="`preset=` would have no effect"):
         es_keyphrase.evaluate_model(model, TEST, preset="paper")
 
 

@@ -1,0 +1,42 @@
+"""The labels that a caller names, as the labels that records carry."""
+
+from collections.abc import Sequence
+
+from ...engine.client.connection import Cluster
+from ...engine.store.models import Live
+from ...text.records import tidy
+
+_MOST_STORED = 10_000  # labels that begin alike
+_PATTERN_CHARACTERS = 200  # of a label, well within what a cluster allows a regular expression
+
+
+def covered_labels(cluster: Cluster, live: Live, labels: Sequence[str]) -> tuple[str, ...]:
+    """Return `labels` and all that lie below them; refuse one that nothing carries.
+
+    Records may have got new labels since mining, so the cluster is asked about a label that the
+    model lacks or that has children.
+    """
+    model, wanted = live.model, [tidy(label) for label in labels]
+    stored = [
+        found
+        for label in dict.fromkeys(wanted)
+        if label not in model.class_ids or model.hierarchy.has_children(label)
+        for found in _stored(cluster, live, label)
+    ]
+    return model.hierarchy.covered(wanted, stored)
+
+
+def _stored(cluster: Cluster, live: Live, start: str) -> list[str]:
+    """Return the labels of stored records that begin as `start` does."""
+    field = live.layout.labels
+    # Lucene takes any sign literally after a backslash, but gives some letters a meaning there.
+    literal = "".join(it if it.isalnum() else f"\\{it}" for it in start[:_PATTERN_CHARACTERS])
+    terms = {"field": field, "include": f"{literal}.*", "size": _MOST_STORED}
+    body = {
+        "size": 0,
+        "track_total_hits": False,
+        "query": {"prefix": {field: start}},
+        "aggs": {"labels": {"terms": terms}},
+    }
+    buckets = cluster.search(live.target, body)["aggregations"]["labels"]["buckets"]
+    return [bucket["key"] for bucket in buckets]
