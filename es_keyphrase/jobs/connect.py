@@ -3,11 +3,10 @@
 import base64
 import os
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from ..core.errors import ClusterError, SettingsError
-from ..engine.client.connection import Cluster, OwnClient
-from ..engine.client.direct import DirectTransport
+from ..engine.client.connection import Cluster, OwnClient, through_client
 
 
 def connect(
@@ -30,7 +29,7 @@ def connect(
     if client is not None:
         if any((url, api_key, user, password, ca_cert, cloud_id)):
             raise SettingsError("A client has its own address and credentials. Give it alone.")
-        return Cluster(client, timeout, patience)
+        return through_client(client, timeout, patience)
     if url and cloud_id:
         raise SettingsError("Both a URL and a cloud id are set. Keep only one of them.")
     if not cloud_id:
@@ -40,12 +39,11 @@ def connect(
     if ca_cert and not Path(ca_cert).exists():
         raise SettingsError(f"There is no certificate file {ca_cert}. Check --ca-cert.")
     trusted = os.fspath(ca_cert) if ca_cert else None
-    try:
-        if url:
-            return Cluster(DirectTransport(url, authorization, trusted), timeout, patience)
-        from ..engine.client.official import new_client
+    from ..engine.client.official import Link, new_client
 
-        return Cluster(new_client(authorization, trusted, cloud_id=cloud_id), timeout, patience)
+    try:
+        link = Link(lambda: new_client(url, cloud_id, authorization, trusted), timeout)
+        return Cluster(link, patience)
     except (ValueError, OSError):
         raise SettingsError(
             "The connection settings cannot be used. Check the URL or the cloud id; "
@@ -85,7 +83,8 @@ def _split_url(url: str) -> tuple[str, str | None, str | None]:
         ) from None
     host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
     user, password = (part and unquote(part) for part in (parts.username, parts.password))
-    return f"{parts.scheme}://{host}:{port}{parts.path.rstrip('/')}", user, password
+    prefix = quote(parts.path.rstrip("/"), safe="/%:@!$&'()*+,;=")
+    return f"{parts.scheme}://{host}:{port}{prefix}", user, password
 
 
 def _default_url() -> str:

@@ -8,8 +8,8 @@ from typing import Any, Literal
 from ..core.errors import SettingsError
 from ..core.options import option, takes
 from ..core.rows import Progress, silent
+from ..engine.client.bodies import request_json
 from ..engine.client.connection import Cluster, Connection, as_cluster
-from ..engine.client.transport import dumps
 from ..engine.query.scan import Slice
 from ..engine.store import models as store
 from ..engine.store.state import State
@@ -89,7 +89,7 @@ def _keep_to(cluster: Cluster, state: State, vocabulary: Any) -> None:
     """Remember a vocabulary, so that records enriched later agree with those enriched now."""
     entry = None
     if vocabulary is not False:
-        data = dumps(Vocabulary.of(vocabulary).to_json())
+        data = request_json(Vocabulary.of(vocabulary).to_json())
         blob = "v" + sha256(data).hexdigest()[:11]
         if state.vocabulary and state.vocabulary["blob"] == blob:
             return

@@ -10,9 +10,9 @@ from ..core.errors import InputError, SettingsError
 from ..core.json_text import loads
 from ..core.threads import batched
 from ..engine.client import verbatim
+from ..engine.client.bodies import request_json
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.client.failures import RequestError
-from ..engine.client.transport import dumps
 from ..engine.store import models as store
 from ..engine.write import indices, switch
 from ..engine.write.enricher import Enricher, Extras
@@ -80,7 +80,7 @@ def _is_part(cluster: Cluster, name: str, target: str) -> bool:
 
 def _document(given: Any) -> dict[str, Any]:
     with suppress(ValueError, RecursionError):
-        source = verbatim.loads(given) if isinstance(given, str | bytes) else given
+        source = verbatim.read(given) if isinstance(given, str | bytes) else given
         if isinstance(source, Mapping):
             return dict(source)
     raise InputError("Its _source is not a JSON object. Give the document as a dict.")
@@ -97,7 +97,7 @@ def _add_fields(enricher: Enricher, actions: list[dict[str, Any]]) -> None:
             if not is_ours(source.get(name)):
                 raise InputError(f"It has a field named {name!r}, where our fields go. Rename it.")
             # As the cluster will return it: dates and the like become text on the way.
-            needs.append(enricher.need(action["_id"], loads(dumps(source)), None))
+            needs.append(enricher.need(action["_id"], loads(request_json(source)), None))
         except InputError as error:
             raise type(error)(f"Record {action['_id']!r}: {error}") from None
         sources.append(source)
@@ -105,4 +105,4 @@ def _add_fields(enricher: Enricher, actions: list[dict[str, Any]]) -> None:
         source[name] = loads(ours)
         if "_source" in action:
             as_text = isinstance(action["_source"], str | bytes)  # stays so, with all its digits
-            action["_source"] = verbatim.dumps(source).decode() if as_text else source
+            action["_source"] = verbatim.write(source).decode() if as_text else source

@@ -56,7 +56,7 @@ def remove(
     result = report(cluster, state, run, exists=bool(found))
     if stored:
         cluster.call("DELETE", path(model_index(target)), params={"ignore_unavailable": True})
-        cluster.cache.clear()
+        cluster.forget()
     if strips:
         _log.warning("The mapping of %r stays in %r until a reindex.", name, target)
     if found and state.is_copy:

@@ -119,6 +119,10 @@ def suggest(
     return rows[:size]
 
 
+class _Trust(dict[tuple[str, str], float | None]):
+    """By index and model version: until when phrases go unchecked, or None for never."""
+
+
 def _still_held(cluster: Cluster, live: Live, rows: list[Suggestion]) -> list[Suggestion]:
     """Drop what is blocked, and what has left the index since the model was mined.
 
@@ -126,7 +130,7 @@ def _still_held(cluster: Cluster, live: Live, rows: list[Suggestion]) -> list[Su
     been missed in it, well-attested phrases go unchecked for a moment after each check.
     """
     rows = list(compress(rows, curated(cluster, live).allowed([row["text"] for row in rows])))
-    trust: dict[tuple[str, str], float | None] = cluster.cache.setdefault("suggestions", {})
+    trust = cluster.memory(_Trust)
     key, now = (live.target, live.model.version), time.monotonic()
     if not rows or (now < (trust.get(key) or 0) and rows[-1]["count"] >= _WELL_ATTESTED):
         return rows

@@ -6,21 +6,23 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from urllib.parse import quote, urlencode
 from weakref import WeakKeyDictionary
 
 from ...core import json_text
 from ...core.errors import SettingsError
 from . import verbatim
-from .direct import DirectTransport
-from .failures import Backoff, RequestError, no_reply, not_json, partial, refusal
-from .transport import JSON, NDJSON, Transport, dumps
+from .bodies import JSON, NDJSON, request_json
+from .failures import Backoff, RequestError, not_json, partial, redirected, refusal
 
 if TYPE_CHECKING:
     from elasticsearch import Elasticsearch
 
-TIMEOUT = 60.0
+    from .official import Link
+
+T = TypeVar("T")
+
 PATIENCE = 90.0
 _QUERY_PATIENCE = 1.5
 
@@ -38,7 +40,7 @@ def path(*parts: str) -> str:
 @dataclass
 class _Shared:
     reached: bool = False
-    cache: dict[Any, Any] = field(default_factory=dict)
+    memories: dict[type, Any] = field(default_factory=dict)
 
 
 class OwnClient(Protocol):
@@ -51,46 +53,41 @@ class OwnClient(Protocol):
 class Cluster:
     """A connection, safe to share between threads."""
 
-    def __init__(
-        self,
-        way: DirectTransport | OwnClient,
-        timeout: float | None = None,
-        patience: float | None = None,
-    ) -> None:
-        self._transport: Transport
-        if isinstance(way, DirectTransport):
-            self._transport = way
-        else:
-            from .official import OfficialTransport
-
-            self._transport = official = OfficialTransport(way)
-            timeout = timeout or official.timeout
+    def __init__(self, link: "Link", patience: float | None = None) -> None:
+        self._link = link
         self.patience = _QUERY_PATIENCE
         self._job_patience = _default_patience() if patience is None else patience
-        self._timeout = timeout or TIMEOUT
         self._loads: Callable[[bytes], Any] = json_text.loads
         self._shared = _Shared()
 
     @property
     def client(self) -> "Elasticsearch":
         """An official client for this cluster."""
-        return self._transport.client
-
-    @property
-    def cache(self) -> dict[Any, Any]:
-        """What is remembered about this cluster's indices."""
-        return self._shared.cache
+        return self._link.client
 
     @property
     def address(self) -> str:
         """The nodes' URLs, with no credentials."""
-        return self._transport.address
+        return self._link.address
 
     def __repr__(self) -> str:
         return f"Cluster({self.address})"
 
     def close(self) -> None:
-        self._transport.close()
+        self.client.close()
+
+    def memory(self, kind: type[T]) -> T:
+        """Return this connection's one instance of `kind`, which is made on first use.
+
+        A module that remembers something about a cluster declares a class to hold it.
+        """
+        memories = self._shared.memories
+        held: T = memories[kind] if kind in memories else memories.setdefault(kind, kind())
+        return held
+
+    def forget(self) -> None:
+        """Drop every `memory`."""
+        self._shared.memories.clear()
 
     def patient(self) -> "Cluster":
         """Return a view for long jobs, which waits out an overload or a node's restart."""
@@ -99,9 +96,9 @@ class Cluster:
         return view
 
     def keeping_digits(self) -> "Cluster":
-        """Return a view whose replies `verbatim.dumps` writes back with every number unchanged."""
+        """Return a view whose replies `verbatim.write` writes back with every number unchanged."""
         view = copy.copy(self)
-        view._loads = verbatim.loads
+        view._loads = verbatim.read
         return view
 
     def call(
@@ -155,7 +152,7 @@ class Cluster:
 
         With `filter_path`, keep `responses.status`, `.error`, `._shards` and `.timed_out` in it.
         """
-        lines = [body if isinstance(body, bytes) else dumps(body) for body in bodies]
+        lines = [body if isinstance(body, bytes) else request_json(body) for body in bodies]
         replies: list[dict[str, Any]] = [{}] * len(lines)
         waiting = list(range(len(lines)))
         backoff = Backoff(self.patience)
@@ -195,21 +192,20 @@ class Cluster:
         kind = NDJSON if isinstance(body, bytes) else JSON
         if body is not None and kind is JSON:
             try:
-                body = dumps(body)
+                body = request_json(body)
             except (TypeError, ValueError):
                 raise not_json(self.address) from None
         whole = target + _query(*params.items()) if params else target
-        try:
-            status, text = self._transport.exchange(method, whole, body, kind, self._timeout)
-        except OSError as error:
-            raise no_reply(error, self.address, self._timeout) from None
+        status, headers, text = self._link.exchange(method, whole, body, kind)
         _log.debug("%s %s: %d", method, target, status)
         self._shared.reached = True
         try:
             reply = self._loads(text)
         except ValueError:
             reply = None
-        if status >= 300:
+        if 300 <= status < 400:
+            raise redirected(status, self.address, headers.get("location", ""))
+        if status >= 400:
             cause = reply.get("error") if isinstance(reply, dict) else None
             raise refusal(status, cause, f"{method} {target}")
         if not isinstance(reply, dict | list):
@@ -230,15 +226,31 @@ def as_cluster(cluster: Connection) -> Cluster:
     """Accept what every job accepts. One client always gives the same Cluster, and its caches."""
     if isinstance(cluster, Cluster):
         return cluster
+    _require_client(cluster)
+    if cluster not in _OWN_CLIENTS:
+        _OWN_CLIENTS[cluster] = through_client(cluster)
+    return _OWN_CLIENTS[cluster]
+
+
+def through_client(
+    client: OwnClient, timeout: float | None = None, patience: float | None = None
+) -> Cluster:
+    """Return a Cluster that uses the caller's own client."""
+    from .official import Link
+
+    # A view, so that `_OWN_CLIENTS` does not keep the client itself alive.
+    view = _require_client(client).options()
+    return Cluster(Link(lambda: view, timeout), patience)
+
+
+def _require_client(client: OwnClient) -> "Elasticsearch":
     from elasticsearch import Elasticsearch
 
-    if not isinstance(cluster, Elasticsearch):
+    if not isinstance(client, Elasticsearch):
         raise SettingsError(
             "The first argument must be `es_keyphrase.connect(...)` or an Elasticsearch client."
         )
-    if cluster not in _OWN_CLIENTS:
-        _OWN_CLIENTS[cluster] = Cluster(cluster)
-    return _OWN_CLIENTS[cluster]
+    return client
 
 
 def _default_patience() -> float:

@@ -2,6 +2,7 @@
 reasons of kinds that never do are passed on."""
 
 import re
+import ssl
 import time
 from collections.abc import Iterator, Mapping
 from random import uniform
@@ -30,11 +31,11 @@ _PASSING = {
 }
 _LASTING = {"script_exception", "too_many_clauses", "too_many_nested_clauses"}
 _REMEDIES = {
-    400: "Check the options, above all any --filter; the server's log has the details.",
-    401: "Check --api-key, or --user and --password.",
+    400: "Check the options, above all any `filter=`; the server's log has the details.",
+    401: "Check `api_key=`, or `user=` and `password=`.",
     403: "`es-keyphrase check INDEX` prints the role that is needed and any block on the index.",
     413: "Raise http.max_content_length on the cluster, or split the largest records.",
-    429: "The cluster is overloaded. Try again later, or with --max-rate.",
+    429: "The cluster is overloaded. Try again later, or with `max_rate=`.",
 }
 _FIELD = re.compile(r"^(?:\[\d+:\d+\] )?(?:failed to parse field|object mapping for) \[([^\]]+)\]")
 _ACTION = re.compile(r"\[((?:indices|cluster):[\w/]+)")
@@ -46,8 +47,11 @@ class RequestError(ClusterError):
     `reasons` is the server's own wording, for code to inspect and never to show.
     """
 
-    def __init__(self, message: str, status: int = 0, error: Any = None) -> None:
+    def __init__(
+        self, message: str, status: int = 0, error: Any = None, *, lasting: bool = False
+    ) -> None:
         super().__init__(message)
+        self._lasting = lasting
         self.status = status
         self.kinds = {kind for kind, _ in _causes(error)}
         self.reasons = "; ".join(dict.fromkeys(reason for _, reason in _causes(error)))
@@ -62,7 +66,7 @@ class RequestError(ClusterError):
     @property
     def passing(self) -> bool:
         """Whether the same request may succeed later."""
-        if self.kinds & _LASTING:
+        if self._lasting or self.kinds & _LASTING:
             return False
         return self.status in (0, 408, 429, 500, 502, 503, 504) or bool(self.kinds & _PASSING)
 
@@ -103,7 +107,7 @@ def refusal(status: int, error: Any, what: str) -> RequestError:
     elif any("document level security" in reason for _, reason in _causes(error)):
         message = (
             "A role with field or document level security cannot update records. Use another "
-            "role, or keep our fields in a copy with `mine --into NEW`."
+            "role, or keep our fields in a copy with `into=NEW`."
         )
     else:
         remedy = _REMEDIES.get(status, "Check the cluster's health, then run the command again.")
@@ -111,26 +115,56 @@ def refusal(status: int, error: Any, what: str) -> RequestError:
     return RequestError(message, status, error)
 
 
-def no_reply(error: OSError, address: str, timeout: float) -> RequestError:
-    """Turn a transport's failure into an error with a remedy."""
-    from ssl import SSLEOFError, SSLError
+def unreachable(address: str) -> RequestError:
+    return RequestError(
+        f"Cannot reach the cluster at {address}. Check `url=` or ES_KEYPHRASE_URL, and that the "
+        "cluster is running."
+    )
 
-    if isinstance(error, SSLError) and not isinstance(error, SSLEOFError):
-        cause = "No trusted TLS connection could be made to"
-        remedy = "Check the host name and the scheme, or give its certificate as --ca-cert."
-    elif isinstance(error, TimeoutError):
-        cause = f"No answer came in {timeout:g} s from"
-        remedy = "Check its address and its health, then run the command again."
+
+def no_answer(address: str, timeout: float) -> RequestError:
+    return RequestError(
+        f"No answer came in {timeout:g} s from the cluster at {address}. Check its address and "
+        "its health, then run the command again."
+    )
+
+
+def untrusted(address: str, error: BaseException) -> RequestError:
+    """Explain a failure of TLS by the error of Python's `ssl` that lies behind `error`."""
+    cause: BaseException | None = error
+    while cause is not None and not isinstance(cause, ssl.SSLError):
+        cause = cause.__cause__ or cause.__context__
+    if isinstance(cause, ssl.SSLEOFError):  # a node that went away
+        return unreachable(address)
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        why = cause.verify_message.rstrip(".")
+        remedy = "Check the host name, and that `ca_cert=` holds the authority that signed it."
     else:
-        cause = "Cannot reach"
-        remedy = "Check --url or ES_KEYPHRASE_URL, and that the cluster is running."
-    return RequestError(f"{cause} the cluster at {address}. {remedy}")
+        why = cause.reason if cause else "the certificate was refused"
+        remedy = "Check that the URL's scheme, host and port are the cluster's."
+    return RequestError(
+        f"No trusted TLS connection could be made to the cluster at {address} ({why}). {remedy}",
+        lasting=True,
+    )
+
+
+def redirected(status: int, address: str, location: str) -> RequestError:
+    """Explain a redirect. It is never followed, since records and credentials would go along."""
+    target = re.match(r"(https?://)(?:[^/?#]*@)?([\w.:\[\]-]+)", location, re.ASCII)
+    where = "".join(target.groups()) if target else "another page"
+    return RequestError(
+        f"The server at {address} redirects to {where} (status {status}), which is not followed. "
+        "If that is the cluster, give its address as `url=`. If it is a login page, give the "
+        "address of the cluster's API instead, which is not that of Kibana or Dashboards.",
+        status,
+    )
 
 
 def not_json(address: str) -> RequestError:
     return RequestError(
         f"Something other than JSON was exchanged with the cluster at {address}. Check that "
-        "--url is the cluster's HTTP port, and that a filter is plain JSON."
+        "`url=` is the cluster's HTTP port, and that a filter is plain JSON.",
+        lasting=True,
     )
 
 

@@ -1,39 +1,65 @@
-"""The official client, made to speak to Elasticsearch 8 and 9 and to OpenSearch alike."""
+"""The official client, made to speak to Elasticsearch 8 and 9 and to OpenSearch alike.
+
+It is slow to import, so this module is imported only once a cluster is named.
+"""
 
 import copy
+import logging
+import os
 import ssl
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
+from functools import cached_property
 from typing import Any
 
 from elastic_transport import (
     ConnectionTimeout,
     HttpHeaders,
-    JsonSerializer,
-    NdjsonSerializer,
     SerializerCollection,
-    TextSerializer,
     TlsError,
     Transport,
     TransportApiResponse,
     TransportError,
-    Urllib3HttpNode,
 )
+from elastic_transport.client_utils import DEFAULT
 from elasticsearch import Elasticsearch
 
-from ...core import json_text
-from .transport import JSON, NDJSON, dumps
+from .bodies import JSON, NDJSON
+from .failures import no_answer, unreachable, untrusted
+
+_DEFAULT_TIMEOUT = 60.0
+_CONNECTIONS = 64  # a node's; with fewer, the threads of a web server would queue for them
+
+# The client's debug log holds whole bodies, and ours hold records.
+_request_is_ours = ContextVar("request_is_ours", default=False)
+logging.getLogger("elastic_transport.node").addFilter(lambda _: not _request_is_ours.get())
 
 
-class _Json(JsonSerializer):
-    def json_dumps(self, data: Any) -> bytes:
-        return dumps(data)
+class _PlainTransport:
+    """Wraps a transport so that any of the servers will answer it.
 
-    def json_loads(self, data: bytes) -> Any:
-        return json_text.loads(data)
+    The client asks for the media types of its own major version, and refuses a reply without
+    Elasticsearch's product header. Every server accepts the plain types.
+    """
 
+    def __init__(self, transport: "Transport | _PlainTransport") -> None:
+        while isinstance(transport, _PlainTransport):
+            transport = transport.wrapped
+        self.wrapped: Transport = transport
 
-class _Ndjson(_Json, NdjsonSerializer):
-    pass
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.wrapped, name)
+
+    def perform_request(
+        self, method: str, target: str, *, headers: Mapping[str, str], **rest: Any
+    ) -> TransportApiResponse:
+        plain = HttpHeaders(headers)
+        for name in ("accept", "content-type"):
+            if "vnd.elasticsearch+" in (plain.get(name) or ""):
+                plain[name] = NDJSON if "x-ndjson" in plain[name] else JSON
+        reply = self.wrapped.perform_request(method, target, headers=plain, **rest)
+        reply.meta.headers["x-elastic-product"] = "Elasticsearch"
+        return reply
 
 
 class _Untouched(SerializerCollection):
@@ -44,84 +70,103 @@ class _Untouched(SerializerCollection):
         return data
 
 
-class _QuietNode(Urllib3HttpNode):
-    """A node that keeps request and reply bodies, which hold records, out of debug logs."""
+class _BytesTransport(_PlainTransport):
+    """Carries our own requests: bytes each way, since a parser could round a record's numbers."""
 
-    def _log_request(self, *args: Any, **kwargs: Any) -> None:
-        pass
+    def __init__(self, transport: Transport) -> None:
+        super().__init__(transport)
+        self.wrapped = copy.copy(self.wrapped)  # with the same nodes and connections
+        self.wrapped.serializers = _Untouched()
 
-
-class _PlainTransport:
-    """Sends plain media types, which every server accepts, over another transport's nodes."""
-
-    def __init__(self, transport: Transport, serializers: SerializerCollection) -> None:
-        self._inner: Transport = copy.copy(getattr(transport, "_inner", transport))
-        self._inner.serializers = serializers
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._inner, name)
-
-    def perform_request(
-        self, method: str, target: str, *, headers: Mapping[str, str], **rest: Any
-    ) -> TransportApiResponse:
-        plain = HttpHeaders(headers)
-        for name in ("accept", "content-type"):
-            if "vnd.elasticsearch+" in (plain.get(name) or ""):
-                plain[name] = NDJSON if "x-ndjson" in plain[name] else JSON
-        reply = self._inner.perform_request(method, target, headers=plain, **rest)
-        reply.meta.headers["x-elastic-product"] = "Elasticsearch"
+    def perform_request(self, method: str, target: str, **rest: Any) -> TransportApiResponse:
+        if rest["request_timeout"] in (DEFAULT, None):
+            rest["request_timeout"] = _DEFAULT_TIMEOUT
+        token = _request_is_ours.set(True)
+        try:
+            reply = super().perform_request(method, target, **rest)
+        except TlsError as error:
+            raise untrusted(_address(self), error) from None
+        except ConnectionTimeout:
+            raise no_answer(_address(self), rest["request_timeout"]) from None
+        except TransportError:
+            raise unreachable(_address(self)) from None
+        finally:
+            _request_is_ours.reset(token)
+        reply.meta.headers.pop("warning", None)  # the client would print it, and it may quote
         return reply
 
 
-def portable(client: Elasticsearch) -> Elasticsearch:
-    """Return a view of the client, with its connections and credentials, for any server."""
-    view = client.options()
-    kinds = SerializerCollection({JSON: _Json(), NDJSON: _Ndjson(), "text/*": TextSerializer()})
-    view._transport = _PlainTransport(client.transport, kinds)  # type: ignore[assignment]
+def _address(transport: Any) -> str:
+    return ", ".join(node.base_url for node in transport.node_pool.all())
+
+
+class _PlainClient(Elasticsearch):
+    @cached_property
+    def transport(self) -> Any:
+        return _PlainTransport(super().transport)
+
+
+class _BytesClient(Elasticsearch):
+    @cached_property
+    def transport(self) -> Any:
+        return _BytesTransport(super().transport)
+
+
+def _view(client: Elasticsearch, kind: type[Elasticsearch], **options: Any) -> Elasticsearch:
+    """Return a `kind` of client with the same nodes and credentials. `client` stays as it was."""
+    view = client.options(**options)
+    # Only `options` hands a client's credentials on, and it always keeps the client's class.
+    view.__class__ = kind
     return view
 
 
-def new_client(authorization: str | None, ca_cert: str | None, **place: Any) -> Elasticsearch:
-    """Return a client for `hosts` or a `cloud_id`. May raise ValueError."""
-    options: dict[str, Any] = {"ca_certs": ca_cert} if ca_cert else {}
-    if authorization:
-        options["headers"] = {"authorization": authorization}
-    return portable(Elasticsearch(node_class=_QuietNode, **place, **options))
+class Link:
+    """Sends requests through the client that `make` returns, so that all of its settings apply."""
 
+    def __init__(self, make: Callable[[], Elasticsearch], timeout: float | None) -> None:
+        self._make, self._timeout = make, timeout
+        self._open()
 
-class OfficialTransport:
-    """Carries requests over a client's nodes, so that all of its settings apply."""
-
-    def __init__(self, client: Any) -> None:
-        self.client = portable(client)
-        own = client._request_timeout
-        self.timeout = own if isinstance(own, int | float) else None
-        self._bytes = _PlainTransport(client.transport, _Untouched())
-
-    @property
-    def address(self) -> str:
-        return ", ".join(node.base_url for node in self.client.transport.node_pool.all())
+    def _open(self) -> None:
+        client = self._make()
+        self.client = _view(client, _PlainClient)
+        self.address = _address(client.transport)
+        self._sender = _view(
+            client,
+            _BytesClient,
+            request_timeout=self._timeout or DEFAULT,
+            max_retries=0,
+            retry_on_status=(),
+            ignore_status=range(300, 1_000),
+        )
+        self._process = os.getpid()
 
     def exchange(
-        self, method: str, target: str, body: bytes | None, kind: str, timeout: float
-    ) -> tuple[int, bytes]:
-        try:
-            meta, reply = self._bytes.perform_request(
-                method,
-                target,
-                headers={**self.client._headers, "accept": JSON, "content-type": kind},
-                body=body,
-                request_timeout=timeout,
-                max_retries=0,
-                retry_on_status=(),
-            )
-        except TlsError:
-            raise ssl.SSLError from None
-        except ConnectionTimeout:
-            raise TimeoutError from None
-        except TransportError:
-            raise ConnectionError from None
-        return meta.status, reply
+        self, method: str, target: str, body: bytes | None, kind: str
+    ) -> tuple[int, Mapping[str, str], bytes]:
+        """Send one request, once. Return the status, headers and body, or raise RequestError."""
+        if self._process != os.getpid():
+            self._open()  # or a forked child would read its parent's replies
+        headers = {"accept": JSON, "content-type": kind}
+        reply = self._sender.perform_request(method, target, headers=headers, body=body)
+        return reply.meta.status, reply.meta.headers, reply.body
 
-    def close(self) -> None:
-        self.client.close()
+
+def new_client(
+    url: str | None, cloud_id: str | None, authorization: str | None, ca_cert: str | None
+) -> Elasticsearch:
+    """Return a client for a URL or a cloud id. May raise ValueError or OSError."""
+    options: dict[str, Any] = {"connections_per_node": _CONNECTIONS}
+    if authorization:
+        options["headers"] = {"authorization": authorization}
+    if ca_cert:
+        options["ssl_context"] = _trusting(ca_cert)
+    return Elasticsearch(url, cloud_id=cloud_id, **options)
+
+
+def _trusting(ca_cert: str) -> ssl.SSLContext:
+    context = ssl.create_default_context()
+    context.load_verify_locations(ca_cert)
+    # Python 3.13 wants extensions that Elasticsearch left out of its authorities until 2025.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    return context

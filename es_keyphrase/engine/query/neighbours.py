@@ -114,16 +114,22 @@ def _exact(live: Live, body: dict[str, Any], script: bool = True) -> dict[str, A
     return {**body, "rescore": {"window_size": body["size"] + _SPARE_HITS, "query": rescorer}}
 
 
+class _ScriptRefusal:
+    """Until when, by the monotonic clock, the cluster is taken to refuse scripts."""
+
+    until = 0.0
+
+
 def _rescored(cluster: Cluster, live: Live, bodies: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """Divide by the norm in Painless or, where scripts are refused, in `function_score`."""
-    if time.monotonic() >= cluster.cache.get("no scripts until", 0):
+    if time.monotonic() >= cluster.memory(_ScriptRefusal).until:
         try:
             return send(cluster, live, [_exact(live, body) for body in bodies])
         except RequestError as error:
             if "script" not in error.reasons.lower():
                 raise
         replies = send(cluster, live, [_exact(live, body, False) for body in bodies])
-        cluster.cache["no scripts until"] = time.monotonic() + _REFUSAL_SECONDS
+        cluster.memory(_ScriptRefusal).until = time.monotonic() + _REFUSAL_SECONDS
         return replies
     return send(cluster, live, [_exact(live, body, False) for body in bodies])
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, TypeVar
 from ...core.errors import ClusterError, InputError, SettingsError
 from ...core.rows import Progress, silent
 from ...text.records import Fields, Record
+from ..client.bodies import request_json
 from ..client.connection import Cluster
 from ..client.failures import Backoff, RequestError, partial
-from ..client.transport import dumps
 from ..write.bulk import Throttle
 
 Hit = dict[str, Any]
@@ -69,7 +69,7 @@ def page_size(cluster: Cluster, index: str, source: Any) -> int:
     """Choose a page of about two megabytes, from the size of a few records."""
     body = {"size": _PROBE, "_source": source, "track_total_hits": False}
     hits = cluster.search(index, body)["hits"]["hits"]
-    return max(1, min(PAGE_RECORDS, _PAGE_BYTES * max(len(hits), 1) // len(dumps(hits))))
+    return max(1, min(PAGE_RECORDS, _PAGE_BYTES * max(len(hits), 1) // len(request_json(hits))))
 
 
 def pages(

@@ -3,7 +3,7 @@
 import base64
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...core.errors import ClusterError, ModelError
@@ -12,7 +12,16 @@ from ...model.packing import Packed
 from ..client.connection import Cluster, path
 from ..client.failures import RequestError
 from .layout import Layout
-from .state import Generation, State, change_state, find_state, model_index, no_model, related_state
+from .state import (
+    Generation,
+    OpenIndices,
+    State,
+    change_state,
+    find_state,
+    model_index,
+    no_model,
+    related_state,
+)
 from .state import mined_indices as mined_indices
 
 CACHE_SECONDS = 1.0
@@ -90,9 +99,16 @@ def store_parts(
     return counts
 
 
+@dataclass
+class _LoadedModels:
+    """Models by index and version. The dict is replaced whole, so threads may share it."""
+
+    held: dict[tuple[str, str], Model] = field(default_factory=dict)
+
+
 def load_model(cluster: Cluster, index: str, generation: Generation) -> Model:
     """Return a stored model, shared by all users of this connection."""
-    models: dict[tuple[str, str], Model] = cluster.cache.get("models", {})
+    models = cluster.memory(_LoadedModels).held
     key = (index, generation.version)
     if (model := models.get(key)) is None:
         try:
@@ -108,10 +124,11 @@ def load_model(cluster: Cluster, index: str, generation: Generation) -> Model:
 
 def remember_model(cluster: Cluster, index: str, model: Model) -> None:
     """Keep a model at hand, with the one before it and a few of other indices."""
-    held = list(cluster.cache.get("models", {}).items())
+    loaded = cluster.memory(_LoadedModels)
+    held = list(loaded.held.items())
     same = [item for item in held if item[0][0] == index][-1:]
     others = [item for item in held if item[0][0] != index][-_MODELS_KEPT:]
-    cluster.cache["models"] = dict([*others, *same, ((index, model.version), model)])
+    loaded.held = dict([*others, *same, ((index, model.version), model)])
 
 
 def forget_unused(cluster: Cluster, old: State, new: State) -> None:
@@ -143,7 +160,7 @@ def _blobs(state: State) -> set[str]:
 
 def open_index(cluster: Cluster, index: str) -> Live:
     """Return an index's live model. Call it for each query or batch: it rarely asks the cluster."""
-    cached: dict[str, tuple[float, Live]] = cluster.cache.setdefault("live", {})
+    cached = cluster.memory(OpenIndices)
     now = time.monotonic()
     expires, live = cached.get(index, (0.0, None))
     if live is not None and now < expires:

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, fields, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...core.errors import ClusterError, ModelError, SettingsError
 from ..client.connection import Cluster, path
 from ..client.failures import RequestError
 from .layout import DEFAULT_NAME, FORMAT, Layout
+
+if TYPE_CHECKING:
+    from .models import Live
 
 _SUFFIX = ".keyphrase-model"
 _ATTEMPTS = 50
@@ -183,6 +186,10 @@ def mined_indices(cluster: Cluster) -> list[str]:
     return [state.target for state in states if state.live]
 
 
+class OpenIndices(dict[str, tuple[float, "Live"]]):
+    """The live model of each name that was queried, and until when it may be used unchecked."""
+
+
 def change_state(cluster: Cluster, index: str, change: Callable[[State | None], State]) -> State:
     """Replace the state by `change` of it, atomically. `change` may be called several times."""
     for _ in range(_ATTEMPTS):
@@ -199,7 +206,7 @@ def change_state(cluster: Cluster, index: str, change: Callable[[State | None], 
             if error.status != 409:
                 raise
         else:
-            cluster.cache.pop("live", None)
+            cluster.memory(OpenIndices).clear()
             return new
     raise ClusterError(f"Other jobs keep changing the model of {index!r}. Try again after them.")
 

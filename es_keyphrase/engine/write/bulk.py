@@ -9,9 +9,9 @@ from itertools import accumulate, islice
 from typing import Any, NamedTuple
 
 from ...core.errors import ClusterError, SettingsError
+from ..client.bodies import request_json
 from ..client.connection import Cluster
 from ..client.failures import Backoff, RequestError, explain, refusal
-from ..client.transport import dumps
 
 _MOST_BYTES = 5_000_000
 _LEAST_BYTES = 4_000
@@ -43,11 +43,12 @@ def guarded(operation: str, hit: Mapping[str, Any], body: bytes | None = None) -
 
 
 def action(operation: str, head: Mapping[str, Any], body: bytes | None) -> Action:
-    line = dumps({operation: head})
+    line = request_json({operation: head})
     return Action(head["_id"], line + b"\n" if body is None else b"%b\n%b\n" % (line, body))
 
 
-def listed(ids: Iterable[str], total: int) -> str:
+def first_ids(ids: Iterable[str], total: int) -> str:
+    """Name the first few of `total` ids, for a message."""
     more = f" and {total - _IDS_SHOWN:,} more" if total > _IDS_SHOWN else ""
     return ", ".join(islice(ids, _IDS_SHOWN)) + more
 
@@ -75,7 +76,7 @@ class Throttle:
 
     def __init__(self, rate: float | None) -> None:
         if rate is not None and not 0 < rate < float("inf"):
-            raise SettingsError(f"--max-rate is {rate}. Give records a second, above 0.")
+            raise SettingsError(f"`max_rate=` is {rate}. Give records a second, above 0.")
         self.rate = rate
         self._free_at = 0.0
 
@@ -113,7 +114,7 @@ class Bulk:
             if failure is None or failure.status == 413:
                 continue
             if not (failure.passing and (overload if failure.status == 429 else outage).wait()):
-                ids = listed((repr(actions[i].id) for i in waiting), len(waiting))
+                ids = first_ids((repr(actions[i].id) for i in waiting), len(waiting))
                 raise ClusterError(f"{len(waiting):,} records were not written: {ids}. {failure}")
         return outcome
 

@@ -12,7 +12,7 @@ from typing import Any
 from ...files import Vocabulary
 from ...model import Model
 from ...text.records import Record
-from ..client.transport import dumps
+from ..client.bodies import request_json
 from ..store.layout import STEM_MARKER, encode_vectors, other_slot, stored_group, stored_id
 from ..store.state import Generation, State
 
@@ -87,7 +87,7 @@ class Enricher:
         """Say what a record lacks, given the object of ours that it has. May raise InputError."""
         record = self._fields.record(source, id)
         read = (id, record.texts, record.labels)
-        digest = sha256(dumps((*read, record.group) if record.group else read)).hexdigest()[
+        digest = sha256(request_json((*read, record.group) if record.group else read)).hexdigest()[
             :_DIGEST
         ]
         stamp = f"{self.generation.version}:{digest}"
@@ -175,7 +175,7 @@ class Enricher:
                 ours["predicted_scores"] = [round(row["score"], 3) for row in rows]
             if self._spare in stamps:
                 ours[self._spare] = None
-            text = dumps(ours)
+            text = request_json(ours)
             if slot in stamps:
                 text = text[:-1] + (filled % (vectors[i], norms[i]) if vectors[i] else empty)
             objects.append(text)

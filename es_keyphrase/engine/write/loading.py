@@ -11,8 +11,8 @@ from ...core.json_text import loads
 from ...core.threads import batched, overlap
 from ...text.records import Record, strings
 from ..client import verbatim
+from ..client.bodies import request_json
 from ..client.connection import Cluster
-from ..client.transport import dumps
 from ..query.scan import PAGE_RECORDS, Hit, pages, resuming
 from .bulk import Bulk, action, address
 from .enricher import Enricher, with_object
@@ -77,7 +77,7 @@ def _document(source: dict[str, Any], record: Record, name: str) -> bytes:
             )
         source = {key: value for key, value in source.items() if key != name}
     try:
-        return dumps(source)
+        return request_json(source)
     except (TypeError, ValueError):
         raise InputError(
             f"Record {record.id!r} holds a value that JSON cannot. Turn it into text or a number."
@@ -146,7 +146,7 @@ def _enriched(enricher: Enricher, batch: Batch, held: dict[str, list[Hit]]) -> B
         if id in held:
             stored = held[id][0].get("_source", {})
             ours = stored.pop(name, None)
-            same = verbatim.dumps(stored) == verbatim.dumps(verbatim.loads(text))
+            same = verbatim.write(stored) == verbatim.write(verbatim.read(text))
             if same and not enricher.need(id, source, ours).stamps:
                 continue
         kept.append((id, text))

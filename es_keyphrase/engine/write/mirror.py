@@ -6,8 +6,8 @@ from typing import Any
 
 from ...core.json_text import loads
 from ..client import verbatim
+from ..client.bodies import request_json
 from ..client.connection import Cluster
-from ..client.transport import dumps
 from ..query.scan import PAGE_RECORDS, WHOLE, Hit, Slice, count, pages
 from ..store.layout import Layout
 from ..store.state import State
@@ -91,7 +91,7 @@ def copy_problems(cluster: Cluster, state: State, *, first: bool) -> list[str]:
 
 def _origin(hit: Hit) -> dict[str, Any]:
     """Name a record and its content. A digest, unlike a sequence number, survives a restore."""
-    content = sha256(verbatim.dumps(hit.get("_source", {}))).hexdigest()[:16]
+    content = sha256(verbatim.write(hit.get("_source", {}))).hexdigest()[:16]
     return dict(zip(("index", "id", "routing", "hash"), (*_key_of(hit), content), strict=True))
 
 
@@ -191,7 +191,7 @@ class Mirror(Sync):
             starts.append(len(docs))
             docs.append(place)
             if "_routing" in hit or hit["_index"] != self.state.source:
-                docs.append({**place, "_id": sha256(dumps(_key_of(hit))).hexdigest()[:32]})
+                docs.append({**place, "_id": sha256(request_json(_key_of(hit))).hexdigest()[:32]})
         found = self.cluster.mget(None, docs)
         copies = []
         for hit, start, end in zip(hits, starts, [*starts[1:], len(docs)], strict=True):
@@ -258,11 +258,11 @@ class Mirror(Sync):
         actions = []
         objects = self.enricher.objects(needs) if needs else []
         for (hit, copy), text in zip(pairs, objects, strict=True):
-            ours = with_object(text, "origin", dumps(_origin(hit)))
+            ours = with_object(text, "origin", request_json(_origin(hit)))
             if old := self._ours(copy):
                 new = loads(ours)
-                ours = dumps({**old, **new, "hash": {**old.get("hash", {}), **new["hash"]}})
-            body = with_object(verbatim.dumps(hit.get("_source", {})), self.state.object_name, ours)
+                ours = request_json({**old, **new, "hash": {**old.get("hash", {}), **new["hash"]}})
+            body = with_object(verbatim.write(hit.get("_source", {})), self.state.object_name, ours)
             made = (
                 guarded("index", copy, body)
                 if copy["found"]

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from ...core.errors import ClusterError
+from ..client.bodies import request_json
 from ..client.connection import Cluster
-from ..client.transport import dumps
 from ..query.scan import Hit, paced_pages, resuming
 from ..store.state import State
 from . import indices
@@ -39,7 +39,7 @@ def strip(cluster: Cluster, state: State, run: Run) -> bool:
 
 def _passes(cluster: Cluster, state: State, run: Run, updates: Updates, body: Any) -> None:
     """Pass over the index until a pass finds nothing, since others may write meanwhile."""
-    name, line = state.object_name, dumps(body)
+    name, line = state.object_name, request_json(body)
 
     def ours(hits: list[Hit]) -> list[Hit]:
         holders = [hit for hit in hits if hit.get("_source", {}).get(name) is not None]

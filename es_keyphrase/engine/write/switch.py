@@ -76,17 +76,22 @@ def _overtaken(state: State) -> ClusterError:
     )
 
 
+class _LastVocabulary(dict[str, Vocabulary]):
+    """The stored vocabulary that was last read, by the name of its blob."""
+
+
 def stored_vocabulary(cluster: Cluster, state: State) -> Vocabulary | None:
     """Return the vocabulary that `enrich` was told to keep to, if any."""
     if state.vocabulary is None:
         return None
     blob, chunks = state.vocabulary["blob"], state.vocabulary["chunks"]
-    held, vocabulary = cluster.cache.get("vocabulary", (None, None))
-    if held != blob:
+    held = cluster.memory(_LastVocabulary)
+    if (vocabulary := held.get(blob)) is None:
         data = store.StoredParts(cluster, state.target, blob, chunks)["terms"]
         vocabulary = Vocabulary.from_json(orjson.loads(data))
-        cluster.cache["vocabulary"] = blob, vocabulary
-    return vocabulary  # type: ignore[no-any-return]
+        held.clear()
+        held[blob] = vocabulary
+    return vocabulary
 
 
 def update_state(cluster: Cluster, state: State, change: Callable[[State], State]) -> State:

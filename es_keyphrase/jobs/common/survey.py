@@ -3,8 +3,8 @@
 from typing import Any
 
 from ...core.errors import InputError
+from ...engine.client.bodies import request_json
 from ...engine.client.connection import Cluster
-from ...engine.client.transport import dumps
 from ...engine.query.scan import count, page_size
 from ...engine.store.state import State
 from ...engine.write import disk, indices
@@ -26,7 +26,7 @@ class Survey:
         for source in sources:
             source.pop(state.object_name, None)
         self.text_bytes = [_text_bytes(source, fields) for source in sources]
-        self._source_bytes = len(dumps(sources)) / max(len(sources), 1)
+        self._source_bytes = len(request_json(sources)) / max(len(sources), 1)
 
     def disk(self, only_keywords: bool) -> tuple[int, Finding]:
         """Estimate the most disk that mining takes, and weigh it against the high watermark."""

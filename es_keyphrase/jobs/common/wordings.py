@@ -91,9 +91,13 @@ class Curated:
                 yield head + rest
 
 
+class _CuratedIndices(dict[str, Curated]):
+    """The last Curated that was built for each index."""
+
+
 def curated(cluster: Cluster, live: Live) -> Curated:
     """Return the index's Curated, which is built again only when its state has changed."""
-    known: dict[str, Curated] = cluster.cache.setdefault("curated", {})
+    known = cluster.memory(_CuratedIndices)
     found = known.get(live.target)
     if found is None or found.live is not live:
         found = known[live.target] = Curated(live)

@@ -19,7 +19,7 @@ from ...engine.store.state import (
     read_state,
 )
 from ...engine.write import indices
-from ...engine.write.bulk import listed
+from ...engine.write.bulk import first_ids
 from ...engine.write.sync import Run
 from ...model.settings import LearnOptions, Settings
 
@@ -106,7 +106,7 @@ def report(
     if learned is not None:
         result["learned"] = learned
     if rejected := result["rejected"]:
-        shown = listed((f"{row['id']!r} ({row['reason']})" for row in rejected), len(rejected))
+        shown = first_ids((f"{row['id']!r} ({row['reason']})" for row in rejected), len(rejected))
         raise RejectedError(
             f"Rejected records: {len(rejected):,}. The others are done. Correct these, then run "
             f"the command again: {shown}",

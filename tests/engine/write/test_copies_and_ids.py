@@ -15,7 +15,7 @@ UNINDEXED = {name: {"type": "object", "enabled": False} for name in ("big", "sum
 
 
 def raw(cluster, index, id):
-    return verbatim.dumps(cluster.keeping_digits().call("GET", f"/{index}/_source/{id}")).decode()
+    return verbatim.write(cluster.keeping_digits().call("GET", f"/{index}/_source/{id}")).decode()
 
 
 def test_an_index_that_took_the_copys_name_is_refused(cluster, es, index_name, documents, model):
