@@ -16,7 +16,7 @@ import orjson
 from es_keyphrase.extraction.bayes import BINS, NO_EDGE, SHIPPED, Bayes, Firmness
 from es_keyphrase.extraction.boundaries import Boundaries
 from es_keyphrase.extraction.features import FEATURES
-from es_keyphrase.extraction.learning import Lesson, Trial, examples, teach
+from es_keyphrase.extraction.learning import HeldOut, KeywordLesson, examples, teach
 from es_keyphrase.text.analyzer import Analyzer
 from es_keyphrase.text.records import Fields, Record
 
@@ -37,18 +37,20 @@ def records(data: Path, name: str, split: str) -> list[Record]:
     return [Fields().record(row) for row in common.load(data, name, split)]
 
 
-def situations(name: str, train: list[Record]) -> dict[str, list[Trial]]:
+def situations(name: str, train: list[Record]) -> dict[str, list[HeldOut]]:
     """Return trials that stand for the collections that users have: small or large, and so on."""
     analyzer = Analyzer(LANGUAGES[name])
     chance = np.random.default_rng(0)
-    made: dict[str, list[Trial]] = {"untaught": [], "taught": []}
+    made: dict[str, list[HeldOut]] = {"untaught": [], "taught": []}
     for part, corpus in enumerate(map(analyzer.analyze, _lengths(train))):
         gold = [record.keywords for record in train]
         held = np.arange(part, len(train), _PARTS)
         rest = chance.permutation(np.delete(np.arange(len(train)), held))
         others = np.sort(rest[: (len(rest), len(rest), 100, len(rest), len(rest), 15)[part % 6]])
         docs = np.concatenate([others, held])
-        lesson = Lesson(corpus.take(docs), [gold[doc] for doc in docs], analyzer, Boundaries())
+        lesson = KeywordLesson(
+            corpus.take(docs), [gold[doc] for doc in docs], analyzer, Boundaries()
+        )
         held = np.arange(len(others), len(docs))
         # Keywords are as often wanted for the records that were counted as for new ones.
         left_out = held if part % 2 else None
@@ -65,12 +67,12 @@ def _lengths(train: list[Record]) -> Iterator[list[Record]]:
         yield [Record(r.id, tuple((f, text[:most]) for f, text in r.texts)) for r in train]
 
 
-def _balanced(trials: list[Trial]) -> list[Trial]:
+def _balanced(trials: list[HeldOut]) -> list[HeldOut]:
     weight = _KEYWORDS / sum(trial.keyword.sum() for trial in trials)
     return [trial._replace(weight=weight) for trial in trials]
 
 
-def fit(sets: Iterable[dict[str, list[Trial]]]) -> dict[str, Bayes]:
+def fit(sets: Iterable[dict[str, list[HeldOut]]]) -> dict[str, Bayes]:
     sets = list(sets)
     tables = {}
     for kind, firmness in _FIRMNESS.items():
@@ -81,7 +83,7 @@ def fit(sets: Iterable[dict[str, list[Trial]]]) -> dict[str, Bayes]:
     return tables
 
 
-def _edges(trials: list[Trial]) -> np.ndarray:
+def _edges(trials: list[HeldOut]) -> np.ndarray:
     """Cut each feature at the quantiles of the keywords' values."""
     keyword = np.concatenate([trial.keyword[trial.rows] for trial in trials])
     weight = np.concatenate([trial.weight / trial.chance for trial in trials])[keyword]

@@ -13,15 +13,15 @@ from ..core.kernel import kernel
 from ..core.logistic import fit, link
 from ..core.sparse import Bools, Floats, Ints
 from .candidates import Candidates
-from .features import FEATURES, PHRASE_FEATURES, ROLES
-from .tables import checked
+from .counts import stored_array
+from .features import FEATURES, ROLES, Feature
 
 BINS = 16
 NO_EDGE = 1e11  # pads the edges of a feature that has fewer bins
 SHIPPED = Path(__file__).parent / "likelihoods.json"
 
 _ZERO = np.float32(0)
-_PHRASE = len(PHRASE_FEATURES)
+_PHRASE = len(Feature)
 _BLOCK = 1024  # candidates scored at once, which stay in the processor's cache
 
 
@@ -114,7 +114,7 @@ class Bayes:
     def from_arrays(cls, arrays: Mapping[str, Any]) -> "Bayes":
         blank = cls.blank(np.empty((len(FEATURES), BINS - 1), np.float32)).to_arrays()
         return cls(
-            **{name: checked(arrays, name, np.float32, a.shape) for name, a in blank.items()}
+            **{name: stored_array(arrays, name, np.float32, a.shape) for name, a in blank.items()}
         )
 
 
@@ -161,6 +161,12 @@ def _log_odds(
     form: Ints,
     by_role: Floats,
 ) -> Floats:
+    """Add up each candidate's evidence: (n_candidates,) float32.
+
+    features: (len(Feature), n_candidates). edges, steps: (n_features, BINS - 1), each bin's lower
+    edge and what passing it adds to `base`. start, end, first: as in `Candidates`.
+    form: (n_words,). by_role: (n_forms, len(ROLES)), from `word_evidence`.
+    """
     odds = np.empty(len(first), np.float32)
     for c in range(len(first)):
         left, right = start[first[c]], end[first[c]] - 1

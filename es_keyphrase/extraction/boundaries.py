@@ -10,13 +10,13 @@ import tomllib
 from functools import cache
 from itertools import repeat
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core import limits
 from ..core.hashing import hash_strings
-from ..core.kernel import kernel
+from ..core.kernel import inline, kernel
 from ..core.sparse import Bools, Ints
 from ..text import languages as known
 from ..text.corpus import JOINED, SENTENCE, SPACE, Corpus
@@ -30,6 +30,7 @@ WEAK = 1
 NUMBER = 2
 LINK = 3
 BREAK = 4
+_KIND = 7  # the bits that hold it
 _SEARCH_STOP = 8  # added to the kind of a word on the search stop list
 _CURATED = 16  # added to the kind of a user's own stop word
 
@@ -39,7 +40,7 @@ _ENDING = 3  # letters
 _APOSTROPHES = "'’ʼ´᾽᾿"
 
 
-class Spellings(NamedTuple):
+class FormFacts(NamedTuple):
     """What holds for a form wherever it stands. Each array is (n_forms,)."""
 
     kind: Ints
@@ -53,7 +54,7 @@ class Words(NamedTuple):
     """A corpus, with each word's kind where it stands, and a gap after each elided word."""
 
     corpus: Corpus
-    spelled: Spellings
+    facts: FormFacts
     kind: Ints
     gap: Ints
 
@@ -65,7 +66,7 @@ class Boundaries:
         self.stops, self.links = stops, links
 
     def words(self, corpus: Corpus, languages: tuple[str, ...]) -> Words:
-        forms = _spellings(corpus, languages)
+        forms = _form_facts(corpus, languages)
         listed = forms.kind.take(corpus.form)
         if len(self.links):
             listed[np.isin(forms.word.take(corpus.form), self.links)] = LINK
@@ -75,8 +76,8 @@ class Boundaries:
         return Words(corpus, forms, _in_context(listed, corpus.stop, gap, corpus.shape), gap)
 
 
-def _spellings(corpus: Corpus, languages: tuple[str, ...]) -> Spellings:
-    return Spellings(*_speller(languages)(corpus))
+def _form_facts(corpus: Corpus, languages: tuple[str, ...]) -> FormFacts:
+    return FormFacts(*_fact_finder(languages)(corpus))
 
 
 def unlisted_links(corpus: Corpus, languages: tuple[str, ...]) -> Ints:
@@ -84,7 +85,7 @@ def unlisted_links(corpus: Corpus, languages: tuple[str, ...]) -> Ints:
 
     That is so in a language with no stop list, and in one that the user did not name.
     """
-    forms = _spellings(corpus, languages)
+    forms = _form_facts(corpus, languages)
     counts = np.bincount(corpus.form, minlength=len(forms.kind))
     total = len(corpus.form)
     if total < 2_000 or counts[forms.kind >= LINK].sum() > 0.1 * total:
@@ -96,11 +97,11 @@ def unlisted_links(corpus: Corpus, languages: tuple[str, ...]) -> Ints:
 
 
 @cache
-def _speller(languages: tuple[str, ...]) -> PerForm:
+def _fact_finder(languages: tuple[str, ...]) -> PerForm:
     listed = _listed_kinds(languages)
-    verbal = tuple(end for name in languages for end in _listed(name, "verb_endings"))
+    verbal = tuple(end for name in languages for end in word_list(name, "verb_endings"))
 
-    def compute(corpus: Corpus, forms: slice) -> Spellings:
+    def compute(corpus: Corpus, forms: slice) -> FormFacts:
         words, written = corpus.lexicon.words[forms], corpus.lexicon.forms[forms]
         kind = np.fromiter(map(listed.get, words, repeat(PLAIN)), np.uint8, len(words))
         # 5mg and 2nd are numbers; 3D and 5G are names.
@@ -109,7 +110,7 @@ def _speller(languages: tuple[str, ...]) -> PerForm:
         kind[letters > limits.WORD_CHARACTERS] = BREAK
         endings = hash_strings([word[-_ENDING:] for word in words]) ^ 1
         verb_like = np.fromiter(map(str.endswith, words, repeat(verbal)), np.bool_, len(words))
-        return Spellings(kind, hash_strings(words), endings, letters, verb_like)
+        return FormFacts(kind, hash_strings(words), endings, letters, verb_like)
 
     return PerForm(compute)
 
@@ -119,9 +120,9 @@ def _listed_kinds(languages: tuple[str, ...]) -> dict[str, int]:
     kinds: dict[str, int] = {}
     for name in ("units", *languages):
         stops = [word for word, role in known.roles((name,)).items() if role & known.STOP]
-        links = _listed(name, "links") or [word for word in stops if len(word) <= _SHORT]
-        kinds |= dict.fromkeys(_listed(name, "weak"), WEAK)
-        kinds |= dict.fromkeys(_listed(name, "breaks") + stops, BREAK)
+        links = word_list(name, "links") or [word for word in stops if len(word) <= _SHORT]
+        kinds |= dict.fromkeys(word_list(name, "weak"), WEAK)
+        kinds |= dict.fromkeys(word_list(name, "breaks") + stops, BREAK)
         kinds |= dict.fromkeys(links, LINK)
     for word, role in known.roles(languages).items():
         if role & known.STOP:
@@ -129,7 +130,7 @@ def _listed_kinds(languages: tuple[str, ...]) -> dict[str, int]:
     return kinds
 
 
-def _listed(language: str, name: str) -> list[str]:
+def word_list(language: str, name: str) -> list[str]:
     return [fold(word) for word in _lists(language).get(name, "").split()]
 
 
@@ -151,18 +152,27 @@ def _part_elisions(corpus: Corpus, listed: Ints) -> Ints:
     return gap
 
 
+@inline
+def is_acronym(shape: Any) -> Any:
+    """Tell whether a word of this shape, or each of an array, is several letters, all capitals."""
+    return shape & (HAS_UPPER | HAS_LOWER | SINGLE) == HAS_UPPER
+
+
 @kernel
 def _in_context(listed: Ints, stop: Bools, gap: Ints, shape: Ints) -> Ints:
-    """Give the parts of a hyphenated word one kind, and tell names such as `NO` from stop words."""
+    """Give the parts of a hyphenated word one kind, and tell names such as `NO` from stop words.
+
+    Each array is (n_words,). `listed` holds the kinds that the lists give, with their added bits.
+    """
     size = len(listed)
     kind = np.empty(size, np.uint8)
     first = 0
     least = BREAK
     for i in range(size):
-        own = int(listed[i]) & 7
+        own = int(listed[i]) & _KIND
         if listed[i] & _SEARCH_STOP:
             own = own if stop[i] else PLAIN
-        elif listed[i] == BREAK and shape[i] & (HAS_UPPER | HAS_LOWER | SINGLE) == HAS_UPPER:
+        elif listed[i] == BREAK and is_acronym(shape[i]):
             before = gap[i] < SENTENCE and shape[i - 1] & HAS_LOWER
             if before or (i + 1 < size and gap[i + 1] <= SPACE and shape[i + 1] & HAS_LOWER):
                 own = PLAIN

@@ -32,10 +32,10 @@ class Candidates(NamedTuple):
         return owners(self.ptr)
 
 
-def phrases(words: Words) -> Candidates:
+def stretches(words: Words) -> Candidates:
     """Find the runs of up to four words that start and end with no stop word."""
     corpus = words.corpus
-    return gathered(corpus, *_phrases(corpus.hash, words.kind, words.gap, corpus.shape))
+    return gathered(corpus, *_stretches(corpus.hash, words.kind, words.gap, corpus.shape))
 
 
 def gathered(
@@ -55,6 +55,7 @@ def whole_keys(words: Words) -> Ints:
 
 @kernel
 def _whole_keys(stems: Ints, kind: Ints, doc_ptr: Ints) -> Ints:
+    """Mix each record's stems, less links. `stems` (their hashes) and `kind` are (n_words,)."""
     keys = np.full(len(doc_ptr) - 1, SEED, np.int64)
     for doc in range(len(keys)):
         for i in range(doc_ptr[doc], doc_ptr[doc + 1]):
@@ -64,8 +65,11 @@ def _whole_keys(stems: Ints, kind: Ints, doc_ptr: Ints) -> Ints:
 
 
 @kernel
-def _phrases(stems: Ints, kind: Ints, gap: Ints, shape: Ints) -> tuple[Ints, Ints, Ints]:
-    """A key leaves links out, since they inflect: `analyse de texte`, `analyse des textes`."""
+def _stretches(stems: Ints, kind: Ints, gap: Ints, shape: Ints) -> tuple[Ints, Ints, Ints]:
+    """Return each stretch's first word, end and key, given (n_words,) arrays of `Words`.
+
+    A key leaves links out, since they inflect: `analyse de texte`, `analyse des textes`.
+    """
     size = len(stems)
     starts = np.empty(WORDS * size, np.int32)
     ends = np.empty(WORDS * size, np.int32)
@@ -92,6 +96,10 @@ def _phrases(stems: Ints, kind: Ints, gap: Ints, shape: Ints) -> tuple[Ints, Int
 
 @kernel
 def _gather(keys: Ints, bounds: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints]:
+    """Return the `owner`, `following`, `first`, `count` and `ptr` of `Candidates`.
+
+    keys: (n_occurrences,), in the order of the text. bounds: (n_docs + 1,), counted in occurrences.
+    """
     owner = np.empty(len(keys), np.int32)
     following = np.full(len(keys), -1, np.int32)
     first = np.empty(len(keys), np.int32)
@@ -129,6 +137,7 @@ def repeats(corpus: Corpus) -> tuple[Ints, Ints]:
 
 @kernel
 def _repeats(stem: Ints, doc_ptr: Ints, n_stems: int) -> tuple[Ints, Ints]:
+    """stem: (n_words,), each below `n_stems`. Both results are (n_words,) int32."""
     count = np.zeros(len(stem), np.int32)
     first = np.empty(len(stem), np.int32)
     seen = np.zeros(n_stems, np.int32)  # one past the stem's first word in the latest record

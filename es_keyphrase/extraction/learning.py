@@ -11,10 +11,10 @@ from ..text.analyzer import Analyzer
 from ..text.corpus import Corpus
 from .bayes import Bayes, Firmness, shipped
 from .boundaries import Boundaries, Words, unlisted_links
-from .candidates import Candidates, phrases, whole_keys
+from .candidates import Candidates, stretches, whole_keys
 from .features import all_features
-from .gaussian import Gaussian, single_words
 from .model import KeywordModel
+from .paper import Gaussian, single_words
 from .ranker import Ranker
 from .settings import KeywordSettings
 from .statistics import Gold, Statistics, count_collection, count_keywords, untaught_tables
@@ -52,7 +52,7 @@ def learn_keywords(
         return KeywordModel(settings, boundaries, paper, records)
 
     tables = tables or shipped()
-    lesson = Lesson(corpus, gold, analyzer, boundaries)
+    lesson = KeywordLesson(corpus, gold, analyzer, boundaries)
     taught = lesson.taught()
     trials = lesson.trials(taught)
     if not any(trial.keyword.any() for trial in trials):
@@ -62,7 +62,7 @@ def learn_keywords(
     return KeywordModel(settings, boundaries, Ranker(lesson.statistics(taught), bayes), len(taught))
 
 
-class Trial(NamedTuple):
+class HeldOut(NamedTuple):
     """Records with keywords, beside statistics that never saw them, as with new text."""
 
     statistics: Statistics
@@ -74,7 +74,7 @@ class Trial(NamedTuple):
     weight: float = 1.0
 
 
-def teach(prior: Bayes, trials: Sequence[Trial], firmness: Firmness) -> Bayes:
+def teach(prior: Bayes, trials: Sequence[HeldOut], firmness: Firmness) -> Bayes:
     """Fit the tables on the trials' examples, starting from `prior`."""
     keyword = np.concatenate([trial.keyword[trial.rows] for trial in trials])
     stands_for = np.concatenate([trial.weight / trial.chance for trial in trials])
@@ -87,13 +87,13 @@ def teach(prior: Bayes, trials: Sequence[Trial], firmness: Firmness) -> Bayes:
     return bayes.calibrated(*map(np.concatenate, zip(*shown, strict=True)))
 
 
-def examples(trials: Sequence[Trial]) -> Floats:
+def examples(trials: Sequence[HeldOut]) -> Floats:
     """Return the features of the trials' examples: (n_features, n_examples)."""
     return np.hstack([all_features(t.words, t.found, t.rows, t.statistics) for t in trials])
 
 
 @dataclass(frozen=True)
-class Lesson:
+class KeywordLesson:
     """A collection and its keywords, from which parts can be counted or held out."""
 
     corpus: Corpus
@@ -118,7 +118,7 @@ class Lesson:
             tables |= count_keywords(words, found, self._gold(taught))
         return Statistics(len(docs), **tables)
 
-    def trials(self, taught: Ints) -> list[Trial]:
+    def trials(self, taught: Ints) -> list[HeldOut]:
         """Hold out each fold of the taught records in turn."""
         if not len(taught):
             return []
@@ -128,7 +128,7 @@ class Lesson:
             for k in np.unique(fold)
         ]
 
-    def trial(self, docs: Ints, statistics: Statistics) -> Trial:
+    def trial(self, docs: Ints, statistics: Statistics) -> HeldOut:
         """Take every keyword of some records as an example, and a sample of other candidates."""
         words, found = self._read(docs)
         keyword = self._gold(docs).marks(found)
@@ -137,7 +137,7 @@ class Lesson:
         chance = np.minimum(found.count, 50) / max(np.minimum(found.count, 50).sum(), 1) * wanted
         chance = np.where(keyword, 1, np.minimum(chance, 1))
         rows = np.flatnonzero(np.random.default_rng(0).random(len(chance)) < chance)
-        return Trial(statistics, words, found, keyword, rows, chance[rows])
+        return HeldOut(statistics, words, found, keyword, rows, chance[rows])
 
     def _folds(self, docs: Ints) -> Ints:
         """Deal records into folds, copies of a text into the same one."""
@@ -155,7 +155,7 @@ class Lesson:
     def _read(self, docs: Ints) -> tuple[Words, Candidates]:
         corpus = self.corpus if len(docs) == len(self.corpus) else self.corpus.take(docs)
         words = self._words(corpus)
-        return words, phrases(words)
+        return words, stretches(words)
 
     def _gold(self, docs: Ints) -> Gold:
         named, doc = _analyzed([self.gold[doc] for doc in docs.tolist()], self.analyzer)

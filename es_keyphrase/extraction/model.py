@@ -13,14 +13,14 @@ from ..core.sparse import best_places
 from ..files import Vocabulary
 from ..text.analyzer import Analyzer
 from ..text.corpus import Corpus
+from .assigning import assign
 from .boundaries import Boundaries
-from .candidates import phrases
-from .gaussian import Gaussian, single_words
+from .candidates import stretches
+from .counts import stored_array
 from .keyword_rows import keyword_rows
-from .matching import assign
+from .paper import Gaussian, single_words
 from .ranker import Ranker
 from .settings import KeywordSettings
-from .tables import checked
 
 FORMAT = 1  # of the stored arrays; a change to the features or the word lists' kinds raises it
 
@@ -53,7 +53,7 @@ class KeywordModel:
         elif isinstance(self.ranker, Gaussian):
             found = single_words(corpus, self.boundaries.stops)
         else:
-            found = phrases(words)
+            found = stretches(words)
         if isinstance(self.ranker, Gaussian):
             merit, probability = self.ranker.rank(corpus, found)
             bounds, chosen = best_places(merit, found.ptr, top)
@@ -82,9 +82,9 @@ class KeywordModel:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any], settings: KeywordSettings) -> "KeywordModel":
         """Rebuild a model from `to_arrays`. Raises ValueError for anything else."""
-        stamp, taught = checked(arrays, "header", np.int64, (2,)).tolist()
+        stamp, taught = stored_array(arrays, "header", np.int64, (2,)).tolist()
         if stamp != FORMAT:
             raise ValueError(f"the keyword tables have format {stamp}, not {FORMAT}")
-        stops, links = (checked(arrays, name, np.int64, (-1,)) for name in ("stops", "links"))
+        stops, links = (stored_array(arrays, name, np.int64, (-1,)) for name in ("stops", "links"))
         method = Gaussian if settings.method == "paper" else Ranker
         return cls(settings, Boundaries(stops, links), method.from_arrays(arrays), taught)

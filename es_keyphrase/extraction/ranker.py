@@ -9,7 +9,7 @@ from ..core.kernel import kernel
 from ..core.sparse import Floats, Ints
 from ..text.corpus import Corpus
 from .bayes import Bayes
-from .boundaries import Spellings, Words
+from .boundaries import FormFacts, Words
 from .candidates import Candidates
 from .features import phrase_features
 from .forms import PerForm
@@ -24,8 +24,8 @@ class Ranker:
     def __init__(self, statistics: Statistics, bayes: Bayes) -> None:
         self.statistics, self.bayes = statistics, bayes
 
-        def describe(corpus: Corpus, forms: slice, spelled: Spellings) -> tuple[Floats, Floats]:
-            measures = statistics.measures(corpus, forms, spelled)
+        def describe(corpus: Corpus, forms: slice, facts: FormFacts) -> tuple[Floats, Floats]:
+            measures = statistics.measures(corpus, forms, facts)
             return measures, bayes.word_evidence(measures)
 
         self._forms = PerForm(describe)
@@ -33,7 +33,7 @@ class Ranker:
     def log_odds(self, words: Words, found: Candidates) -> Floats:
         """Return each candidate's log odds of being a keyword, before calibration."""
         form = words.corpus.form
-        measures, by_role = self._forms(words.corpus, words.spelled)
+        measures, by_role = self._forms(words.corpus, words.facts)
         features = phrase_features(words, found, self.statistics, measures)
         odds = self.bayes.log_odds(features, found, form, by_role)
         return _demote_fragments(found.start, found.end, found.owner, odds, len(form))
@@ -48,7 +48,10 @@ class Ranker:
 
 @kernel
 def _demote_fragments(start: Ints, end: Ints, owner: Ints, odds: Floats, n_words: int) -> Floats:
-    """Lower a candidate that only ever stands inside a likelier one, as `quadrant pain` may."""
+    """Lower a candidate that only ever stands inside a likelier one, as `quadrant pain` may.
+
+    start, end, owner: (n_occurrences,), as in `Candidates`. `odds` and the result: (n_candidates,).
+    """
     lowered = np.full(len(odds), -np.inf, np.float32)
     # For each word, the best odds of what covers it and starts no later than the present word.
     cover = np.full(n_words, -np.inf, np.float32)

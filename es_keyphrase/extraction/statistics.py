@@ -9,9 +9,9 @@ import numpy as np
 from ..core.hashing import mix
 from ..core.sparse import Bools, Floats, Ints
 from ..text.corpus import PUNCTUATION, SEGMENT, Corpus
-from .boundaries import BREAK, LINK, NUMBER, PLAIN, WEAK, Spellings, Words
+from .boundaries import BREAK, LINK, NUMBER, PLAIN, WEAK, FormFacts, Words
 from .candidates import Candidates, repeats
-from .tables import Table, checked
+from .counts import Counts, stored_array
 
 OPENING = 12  # words at the start of a record, where its title stands
 
@@ -58,7 +58,7 @@ class Gold(NamedTuple):
 
     def marks(self, found: Candidates) -> Bools:
         """Tell which candidates are among their record's keywords."""
-        wanted = Table.counted(mix(self.key, self.doc))
+        wanted = Counts.counted(mix(self.key, self.doc))
         return wanted.rows(mix(found.key, found.doc)) >= 0
 
 
@@ -67,27 +67,27 @@ class Statistics:
     """Counts by key. The columns of each table are listed beside it."""
 
     records: int
-    stems: Table  # records that hold it, hold it twice, open with it
-    words: Table  # of words and endings: uses, then one column for each measure of context
-    phrases: Table  # records that hold it, open with it
-    taught_stems: Table  # records that hold it, keywords that hold it
-    taught_words: Table  # of words and endings: records, then one column for each role
-    taught_phrases: Table  # records that hold it, hold and name it, name it
+    stems: Counts  # records that hold it, hold it twice, open with it
+    words: Counts  # of words and endings: uses, then one column for each measure of context
+    phrases: Counts  # records that hold it, open with it
+    taught_stems: Counts  # records that hold it, keywords that hold it
+    taught_words: Counts  # of words and endings: records, then one column for each role
+    taught_phrases: Counts  # records that hold it, hold and name it, name it
 
-    def measures(self, corpus: Corpus, forms: slice, spelled: Spellings) -> Floats:
+    def measures(self, corpus: Corpus, forms: slice, facts: FormFacts) -> Floats:
         """Return MEASURES for some forms: (n_forms, n_measures) float32."""
         lexicon = corpus.lexicon
         stems = lexicon.stem_hash.values.take(lexicon.form_stem.values[forms])
-        word, ending = spelled.word[forms], spelled.ending[forms]
+        word, ending = facts.word[forms], facts.ending[forms]
         held, repeated, opening = self.stems.get(stems).T
         taught, named = self.taught_stems.get(stems).T
         columns = [
             held / (self.records + 20),
             (repeated + 0.9) / (held + 3),
             (opening + 0.5) / (held + 5),
-            spelled.letters[forms],
-            spelled.kind[forms] == WEAK,
-            spelled.verbal[forms],
+            facts.letters[forms],
+            facts.kind[forms] == WEAK,
+            facts.verbal[forms],
             _lifts(self.words, word, ending),
             (named + 0.5) / (taught + 3),
             _lifts(self.taught_words, word, ending),
@@ -102,11 +102,11 @@ class Statistics:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any]) -> "Statistics":
-        tables = {name: Table.from_arrays(arrays, name, size) for name, size in _COLUMNS.items()}
-        return cls(max(int(checked(arrays, "records", np.int64, (1,))[0]), 0), **tables)
+        tables = {name: Counts.from_arrays(arrays, name, size) for name, size in _COLUMNS.items()}
+        return cls(max(int(stored_array(arrays, "records", np.int64, (1,))[0]), 0), **tables)
 
 
-def _lifts(table: Table, word: Ints, ending: Ints) -> Floats:
+def _lifts(table: Counts, word: Ints, ending: Ints) -> Floats:
     """Return each event's rate for a word over its rate for all words; 1 when nothing is known.
 
     A rare word leans on the words that end as it does, and a rare ending on all words.
@@ -120,9 +120,9 @@ def _lifts(table: Table, word: Ints, ending: Ints) -> Floats:
     return np.asarray(lift)
 
 
-def count_collection(words: Words, found: Candidates) -> dict[str, Table]:
+def count_collection(words: Words, found: Candidates) -> dict[str, Counts]:
     """Count what needs no keywords. What only one record holds is left out."""
-    corpus, spelled, kind = words.corpus, words.spelled, words.kind
+    corpus, facts, kind = words.corpus, words.facts, words.kind
     count, first = repeats(corpus)
     opens = np.zeros(len(kind) + 1, np.bool_)
     opening = corpus.doc_ptr[:-1, None] + np.arange(OPENING)
@@ -140,24 +140,24 @@ def count_collection(words: Words, found: Candidates) -> dict[str, Table]:
     follows_break = (np.roll(kind, 1) == BREAK) & (words.gap < PUNCTUATION)
     settings = 2 * (BREAK + 2)
     code = corpus.form * settings + (after * 2 + follows_break)
-    uses = np.bincount(code[kind < NUMBER], None, settings * len(spelled.kind))
+    uses = np.bincount(code[kind < NUMBER], None, settings * len(facts.kind))
     after, follows_break = np.divmod(np.arange(settings), 2)
     events = [after >= 0, after != PLAIN, after > BREAK, after == LINK, after == BREAK]
     contexts = uses.reshape(-1, settings) @ np.column_stack([*events, follows_break]).astype(float)
     form_stem = corpus.lexicon.form_stem.values[: len(contexts)]
     in_opening = opens.take(found.start.take(found.first))
     return {
-        "stems": Table.summed(
+        "stems": Counts.summed(
             corpus.lexicon.stem_hash.values[:size][shared], stems[shared]
         ).commonest(_WORDS),
-        "words": _by_word(spelled, contexts, np.append(shared, False).take(form_stem, mode="clip")),
-        "phrases": Table.counted(found.key, found.key[in_opening], least=2).commonest(_PHRASES),
+        "words": _by_word(facts, contexts, np.append(shared, False).take(form_stem, mode="clip")),
+        "phrases": Counts.counted(found.key, found.key[in_opening], least=2).commonest(_PHRASES),
     }
 
 
-def count_keywords(words: Words, found: Candidates, gold: Gold) -> dict[str, Table]:
+def count_keywords(words: Words, found: Candidates, gold: Gold) -> dict[str, Counts]:
     """Count how the records' own keywords use each phrase, stem, word and ending."""
-    corpus, spelled, size = words.corpus, words.spelled, len(words.kind)
+    corpus, facts, size = words.corpus, words.facts, len(words.kind)
     marked = gold.marks(found)
     start, end = found.start[marked[found.owner]], found.end[marked[found.owner]]
     runs_on = np.append(words.gap, SEGMENT) < PUNCTUATION
@@ -173,38 +173,38 @@ def count_keywords(words: Words, found: Candidates, gold: Gold) -> dict[str, Tab
     count, first = repeats(corpus)
     # A record has one vote on a stem, however often it repeats it.
     uses = np.column_stack(
-        [np.bincount(corpus.form[at], 1 / count[at], len(spelled.kind)) for at in roles]
+        [np.bincount(corpus.form[at], 1 / count[at], len(facts.kind)) for at in roles]
     )
     held = corpus.hash[first == np.arange(size)]
-    candidates = Table.counted(found.key, found.key[marked])
-    named = Table.counted(gold.key)
-    useful = (candidates.counts[:, 0] > 1) | (candidates.counts[:, 1] > 0)
-    candidates = Table(candidates.keys[useful], candidates.counts[useful])
+    candidates = Counts.counted(found.key, found.key[marked])
+    named = Counts.counted(gold.key)
+    useful = (candidates.values[:, 0] > 1) | (candidates.values[:, 1] > 0)
+    candidates = Counts(candidates.keys[useful], candidates.values[useful])
     return {
-        "taught_stems": _joined(Table.counted(held).commonest(_WORDS), Table.counted(gold.stems)),
-        "taught_words": _by_word(spelled, uses, np.ones(len(uses), np.bool_)),
+        "taught_stems": _joined(Counts.counted(held).commonest(_WORDS), Counts.counted(gold.stems)),
+        "taught_words": _by_word(facts, uses, np.ones(len(uses), np.bool_)),
         "taught_phrases": _joined(candidates.commonest(_PHRASES), named.commonest(_PHRASES)),
     }
 
 
-def _by_word(spelled: Spellings, counts: Any, kept: Bools) -> Table:
+def _by_word(facts: FormFacts, counts: Any, kept: Bools) -> Counts:
     """Sum the counts of forms, (n_forms, n_columns), by word, by ending and in all."""
     used = counts[:, 0] > 0
-    content = used & (spelled.kind < NUMBER)
-    keys = [spelled.word[used & kept], spelled.ending[content], _EVERY_WORD]
+    content = used & (facts.kind < NUMBER)
+    keys = [facts.word[used & kept], facts.ending[content], _EVERY_WORD]
     rows = [counts[used & kept], counts[content], counts[content].sum(axis=0, keepdims=True)]
-    return Table.summed(np.concatenate(keys), np.concatenate(rows)).commonest(_WORDS)
+    return Counts.summed(np.concatenate(keys), np.concatenate(rows)).commonest(_WORDS)
 
 
-def _joined(left: Table, right: Table) -> Table:
+def _joined(left: Counts, right: Counts) -> Counts:
     keys = np.union1d(left.keys, right.keys)
-    return Table(keys, np.hstack([left.get(keys), right.get(keys)]))
+    return Counts(keys, np.hstack([left.get(keys), right.get(keys)]))
 
 
-def untaught_tables() -> dict[str, Table]:
+def untaught_tables() -> dict[str, Counts]:
     """Return what `count_keywords` gives when there are none."""
     return {
-        name: Table(np.empty(0, np.int64), np.empty((0, size)))
+        name: Counts(np.empty(0, np.int64), np.empty((0, size)))
         for name, size in _COLUMNS.items()
         if name.startswith("taught")
     }

@@ -9,7 +9,7 @@ from ..text.analyzer import Analyzer
 from ..text.corpus import PUNCTUATION, SEGMENT, SENTENCE, Corpus
 from .boundaries import LINK, Boundaries, Words
 from .candidates import Candidates, gathered
-from .tables import Table
+from .counts import Counts
 
 _PAUSE = np.int64(1)  # marks a word that follows punctuation
 
@@ -36,7 +36,7 @@ class _Matcher:
         numbers = np.array([n for _, n in wordings], np.int64)
         # Text may drop a term's punctuation, as in `E coli`, but may not add any.
         stems = [_running(corpus, corpus.hash), _running(corpus, _with_pauses(corpus))]
-        self._prefixes = Table.counted(np.concatenate(stems))
+        self._prefixes = Counts.counted(np.concatenate(stems))
         held = np.diff(corpus.doc_ptr) > 0
         self._acronyms: dict[str, int] = {}
         if not _typed_in_capitals([text for text, _ in wordings]):
@@ -49,17 +49,17 @@ class _Matcher:
         last, numbers = corpus.doc_ptr[1:][held] - 1, numbers[held]
         whole = np.column_stack([keys[last] for keys in stems]).ravel()
         self._by_stems = _first_of(whole, numbers.repeat(2))
-        spelled = Boundaries().words(corpus, analyzer.languages).spelled.word[corpus.form]
-        self._by_words = _first_of(_running(corpus, spelled)[last], numbers)
+        facts = Boundaries().words(corpus, analyzer.languages).facts.word[corpus.form]
+        self._by_words = _first_of(_running(corpus, facts)[last], numbers)
 
     def find(self, words: Words) -> tuple[Ints, Ints, Ints, Ints]:
         """Return each match's first word, end, phrase key and term, in the order of the text."""
         corpus = words.corpus
-        paused, spelled = _with_pauses(corpus), words.spelled.word.take(corpus.form)
+        paused, facts = _with_pauses(corpus), words.facts.word.take(corpus.form)
         open_ended = np.append(corpus.gap[1:], SEGMENT) < SENTENCE
         start = last = np.arange(len(corpus.form))
         stems = phrase = mix(SEED, corpus.hash)
-        exact = mix(SEED, spelled)
+        exact = mix(SEED, facts)
         acronym = self._acronym_terms(corpus)
         at = np.flatnonzero(acronym >= 0)
         matches = [(at, at + 1, phrase[at], acronym[at])]
@@ -78,12 +78,12 @@ class _Matcher:
             matches.append((start[hit], last[hit] + 1, phrase[hit], term))
             alive = open_ended[last]
             start, last, phrase = start[alive], last[alive] + 1, phrase[alive]
-            stems, exact = mix(stems[alive], paused[last]), mix(exact[alive], spelled[last])
+            stems, exact = mix(stems[alive], paused[last]), mix(exact[alive], facts[last])
             phrase = np.where(words.kind[last] == LINK, phrase, mix(phrase, corpus.hash[last]))
         start, end, key, term = map(np.concatenate, zip(*matches, strict=True))
         # A synonym inside a longer wording of the same term is not another occurrence.
         order = np.lexsort((-end, start, term))
-        reach = (term * (len(spelled) + 1) + end)[order]
+        reach = (term * (len(facts) + 1) + end)[order]
         order = order[reach > np.maximum.accumulate(np.append(-1, reach))[:-1]]
         order = order[np.lexsort((end[order], start[order]))]
         return start[order], end[order], key[order], term[order]
@@ -125,7 +125,7 @@ def _running(corpus: Corpus, values: Ints) -> Ints:
     return keys
 
 
-def _first_of(keys: Ints, numbers: Ints) -> Table:
+def _first_of(keys: Ints, numbers: Ints) -> Counts:
     """Map each key to one more than the first number given for it."""
     distinct, first = np.unique(keys, return_index=True)
-    return Table(distinct, (numbers[first, None] + 1).astype(np.float32))
+    return Counts(distinct, (numbers[first, None] + 1).astype(np.float32))

@@ -10,41 +10,40 @@ from ..core import hashing
 from ..core.sparse import Floats, Ints
 
 
-class Table:
-    """`keys`: (n,) int64, ascending. `counts`: (n, n_columns) float32."""
+class Counts:
+    """`keys`: (n,) int64, ascending. `values`: (n, n_columns) float32."""
 
     def __init__(self, keys: Ints, counts: Floats) -> None:
         self.keys = keys
         # A last row of zeros answers for every missing key.
         self.padded = np.vstack([counts, np.zeros(counts.shape[1])], dtype=np.float32)
-        self.counts = self.padded[:-1]
+        self.values = self.padded[:-1]
 
     @classmethod
-    def summed(cls, keys: Ints, values: Any) -> "Table":
+    def summed(cls, keys: Ints, values: Any) -> "Counts":
         """Add up the rows of `values`, (n, n_columns), that share a key."""
         distinct, rows = np.unique(keys, return_inverse=True)
         columns = [np.bincount(rows, column, len(distinct)) for column in values.T]
         return cls(distinct, np.stack(columns, axis=1))
 
     @classmethod
-    def counted(cls, keys: Ints, *subsets: Ints, least: int = 1) -> "Table":
+    def counted(cls, keys: Ints, *subsets: Ints, least: int = 1) -> "Counts":
         """Count the keys that come `least` times or more, and how often each subset holds them."""
         distinct, counts = np.unique(keys, return_counts=True)
         common = counts >= least
         table = cls(distinct[common], np.zeros((common.sum(), 1 + len(subsets))))
-        table.counts[:, 0] = counts[common]
+        table.values[:, 0] = counts[common]
         for column, subset in enumerate(subsets, 1):
-            table.counts[:, column] = np.bincount(table.rows(subset) + 1, None, len(table.padded))[
-                1:
-            ]
+            rows = table.rows(subset)
+            table.values[:, column] = np.bincount(rows[rows >= 0], minlength=len(table.keys))
         return table
 
-    def commonest(self, most: int) -> "Table":
+    def commonest(self, most: int) -> "Counts":
         """Keep at most `most` rows, by their first column."""
         if len(self.keys) <= most:
             return self
-        kept = self.counts[:, 0] > np.partition(self.counts[:, 0], -most - 1)[-most - 1]
-        return Table(self.keys[kept], self.counts[kept])
+        kept = self.values[:, 0] > np.partition(self.values[:, 0], -most - 1)[-most - 1]
+        return Counts(self.keys[kept], self.values[kept])
 
     def get(self, keys: Ints) -> Floats:
         """Return each key's counts, (len(keys), n_columns); zeros for a key that is missing."""
@@ -59,18 +58,18 @@ class Table:
         return hashing.SortedKeys(self.keys)
 
     def to_arrays(self, name: str) -> dict[str, Any]:
-        return {f"{name}_keys": self.keys, f"{name}_counts": self.counts}
+        return {f"{name}_keys": self.keys, f"{name}_counts": self.values}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any], name: str, columns: int) -> "Table":
-        keys = checked(arrays, f"{name}_keys", np.int64, (-1,))
-        counts = checked(arrays, f"{name}_counts", np.float32, (len(keys), columns))
+    def from_arrays(cls, arrays: Mapping[str, Any], name: str, columns: int) -> "Counts":
+        keys = stored_array(arrays, f"{name}_keys", np.int64, (-1,))
+        counts = stored_array(arrays, f"{name}_counts", np.float32, (len(keys), columns))
         if (keys[1:] <= keys[:-1]).any() or (counts < 0).any():
             raise ValueError(f"the keyword table {name!r} is out of order or has a negative count")
         return cls(keys, counts)
 
 
-def checked(arrays: Mapping[str, Any], name: str, dtype: Any, shape: tuple[int, ...]) -> Any:
+def stored_array(arrays: Mapping[str, Any], name: str, dtype: Any, shape: tuple[int, ...]) -> Any:
     """Return a copy of a stored array of this type and shape, where -1 is any length."""
     array = arrays.get(name)
     if (

@@ -15,7 +15,7 @@ from ..core.sparse import Bools, Floats, Ints
 from ..text.corpus import Corpus
 from ..text.words import HAS_LOWER, HAS_UPPER
 from .candidates import Candidates, gathered
-from .tables import Table, checked
+from .counts import Counts, stored_array
 
 _LEAST_VARIANCE = 1e-9  # keeps a feature that never varies from dividing by zero
 
@@ -25,7 +25,7 @@ class Gaussian:
     """Document frequencies, and each feature's mean and variance among others and keywords."""
 
     records: int
-    frequencies: Table
+    frequencies: Counts
     moments: Floats  # (2, 2, n_features) float64; n_features is 0 when untaught
 
     @classmethod
@@ -33,7 +33,7 @@ class Gaussian:
         cls, corpus: Corpus, found: Candidates, gold_doc: Ints, gold_stems: Ints, distance: bool
     ) -> "Gaussian":
         """Learn from the stems of the gold keywords, each beside the number of its record."""
-        untaught = cls(len(corpus), Table.counted(found.key), np.empty((2, 2, 0)))
+        untaught = cls(len(corpus), Counts.counted(found.key), np.empty((2, 2, 0)))
         doc = found.doc
         taught = np.isin(doc, gold_doc)
         keyword: Bools = np.isin(mix(found.key, doc), mix(mix(SEED, gold_stems), gold_doc))[taught]
@@ -91,9 +91,9 @@ class Gaussian:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any]) -> "Gaussian":
-        records = int(checked(arrays, "records", np.int64, (1,))[0])
-        frequencies = Table.from_arrays(arrays, "frequencies", 1)
-        moments = checked(arrays, "moments", np.float64, (2, 2, -1))
+        records = int(stored_array(arrays, "records", np.int64, (1,))[0])
+        frequencies = Counts.from_arrays(arrays, "frequencies", 1)
+        moments = stored_array(arrays, "moments", np.float64, (2, 2, -1))
         if records < 0 or moments.shape[2] > 5 or (moments[:, 1] < _LEAST_VARIANCE).any():
             raise ValueError("the keyword means and variances are malformed")
         return cls(records, frequencies, moments)
