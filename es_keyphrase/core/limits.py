@@ -3,6 +3,7 @@
 RECORD_CHARACTERS = 20_000_000
 WRITTEN_CHARACTERS = 64_000_000  # one record in a file, with its other fields and escapes
 WORKBOOK_BYTES = 1_000_000_000  # unpacked
+SHEET_ROWS = 1_048_576  # as in Excel
 NESTING = 50
 WORD_CHARACTERS = 64
 LABEL_CHARACTERS = 1_000

@@ -10,7 +10,7 @@ from ..core.errors import InputError
 from .headers import HEAD_ROWS, NO_FIT, Row, find_header
 from .streams import TextFile, too_long
 
-_SEPARATORS = "\t;,|"
+SEPARATORS = "\t;,|"
 _HEAD_CHARACTERS = 1_000_000
 
 
@@ -28,7 +28,7 @@ def delimited_rows(file: TextFile, columns: Sequence[str]) -> tuple[int, Iterato
     # Line by line, so that a stray quotation mark in a title cannot hide the header.
     readings = {
         separator: [(line, _loosely(text, separator)) for line, text in head]
-        for separator in _SEPARATORS
+        for separator in SEPARATORS
     }
     fits = {separator: find_header(rows, columns) for separator, rows in readings.items()}
     separator = max(fits, key=lambda separator: fits[separator][0])

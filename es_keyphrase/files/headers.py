@@ -56,7 +56,7 @@ def find_header(head: Iterable[Row], columns: Sequence[str]) -> tuple[Fit, int]:
     return (NO_FIT, 0) if doubtful else best
 
 
-def listed(names: Iterable[str], sure: bool = True) -> str:
+def quoted_names(names: Iterable[str], sure: bool = True) -> str:
     """Quote field names for a message, leaving out any that may be a record's text instead.
 
     Unless it is `sure` that they are names, only the usual names of columns are shown.

@@ -6,6 +6,8 @@ from typing import Any
 
 import orjson
 
+from .tables import Cells
+
 _CANONICAL = orjson.OPT_SORT_KEYS | orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY
 
 
@@ -31,6 +33,8 @@ class Ids:
 
     def make(self, source: Mapping[str, Any]) -> str:
         """Return an id that depends on the content alone. Copies of a record are numbered."""
+        if isinstance(source, Cells):
+            source = {name: cell for name, cell in source.items() if cell is not None}
         try:
             content = orjson.dumps(source, default=str, option=_CANONICAL)
         except orjson.JSONEncodeError:  # the caller's own dicts may hold anything

@@ -14,6 +14,8 @@ from .streams import TextFile, too_long
 
 _CHUNK = 1 << 18
 _SPACE = re.compile(r"[\s\ufeff]*")
+# What is left of an emoji where a text was cut short. Nothing can store or print it.
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _EXACT_TYPES = frozenset([str, int, bool, type(None)])
 
 
@@ -132,7 +134,7 @@ def _fault(error: Exception, name: str, start: int, line: int) -> InputError:
         if start == line and error.lineno == 1:
             cause += f" at column {error.colno}"
     else:
-        cause = "a \\u escape is half of a character"
+        cause = "a value cannot be read"
     return InputError(
         f"{name}, line {line}: this is not valid JSON ({cause}). Correct or remove the record."
     )
@@ -154,9 +156,7 @@ def _settled(value: Any, path: str, as_text: Collection[str], depth: int) -> Any
     """Replace each _Number: by text in the fields `as_text`, else by what orjson writes alike."""
     kind = type(value)
     if kind is str:
-        if not value.isascii():
-            value.encode()  # refuses half of a surrogate pair, which nothing can store or print
-        return value
+        return value if value.isascii() else _HALF_CHARACTER.sub("\ufffd", value)
     if kind is _Number:
         if folded(path) in as_text:
             return str(value)

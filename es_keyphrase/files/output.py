@@ -10,15 +10,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from ..core import rows
+from ..core import limits, rows
 from ..core.errors import InputError, LimitError, SettingsError
 from ..core.json_text import dumps
 
-Cells = Mapping[str, Any]
+ShownRow = Mapping[str, Any]
 """A row for people: texts, numbers, and lists of texts, by column."""
 
 FORMATS = (".csv", ".xlsx", ".jsonl")
-SHEET_ROWS = 1_048_576
 _CELL_CHARACTERS = 32_767  # the most that Excel keeps
 _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _FORMULA_SIGNS = tuple("=+-@＝＋－＠")
@@ -39,7 +38,7 @@ def write_rows(
     path: rows.Path,
     found: Iterable[Any],
     columns: Sequence[str],
-    cells: Callable[[Any], Iterable[Cells]] = lambda row: [row],
+    cells: Callable[[Any], Iterable[ShownRow]] = lambda row: [row],
 ) -> None:
     """Write a file that only its owner can read. An older file is replaced only by a whole one.
 
@@ -73,7 +72,7 @@ def replacing(path: rows.Path) -> Iterator[IO[bytes]]:
         Path(draft).unlink(missing_ok=True)
 
 
-def write_csv(file: IO[str], columns: Sequence[str], table: Iterable[Cells]) -> None:
+def write_csv(file: IO[str], columns: Sequence[str], table: Iterable[ShownRow]) -> None:
     writer = csv.writer(file, quoting=csv.QUOTE_ALL)
     writer.writerow(map(_inert, columns))
     writer.writerows([_inert(_cell(row.get(name))) for name in columns] for row in table)
@@ -97,7 +96,7 @@ def without_text_mark(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and cell[1:].lstrip().startswith(_FORMULA_SIGNS) else cell
 
 
-def _write_workbook(file: IO[bytes], columns: Sequence[str], table: Iterable[Cells]) -> None:
+def _write_workbook(file: IO[bytes], columns: Sequence[str], table: Iterable[ShownRow]) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.utils import get_column_letter
@@ -120,8 +119,8 @@ def _write_workbook(file: IO[bytes], columns: Sequence[str], table: Iterable[Cel
     try:
         sheet.append(list(map(typed, columns)))
         for count, row in enumerate(table, 2):
-            if count > SHEET_ROWS:
-                raise LimitError(f"A sheet holds {SHEET_ROWS:,} rows. Write .csv or .jsonl.")
+            if count > limits.SHEET_ROWS:
+                raise LimitError("There are more rows than a sheet holds. Write .csv or .jsonl.")
             sheet.append([typed(_cell(row.get(name))) for name in columns])
     finally:
         book.save(file)  # also after a failure, since that removes openpyxl's temporary file

@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import sys
 import zlib
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from ..core.errors import InputError, LimitError, SettingsError
 from ..core.rows import Path
 
 _PIECE = 1 << 16
+_FILE_ENDING = re.compile(r"\.[a-z][a-z0-9]{1,6}$", re.IGNORECASE)
 
 
 def name_of(path: Path) -> str:
@@ -25,6 +27,20 @@ def name_of(path: Path) -> str:
 def suffix_of(path: Path) -> str:
     """Return the ending that tells the format, in lower case and without `.gz`."""
     return os.path.splitext(os.fspath(path).lower().removesuffix(".gz"))[1]  # noqa: PTH122
+
+
+def check_is_path(value: Path, right_call: str) -> None:
+    """Refuse a string that names no file and may be a record's text, without quoting it."""
+    if not isinstance(value, str) or value == "-" or os.path.lexists(value):
+        return
+    folder = os.path.dirname(value)  # noqa: PTH120
+    spaced = any(map(str.isspace, value))
+    is_name = len(value) < 1_000 and _FILE_ENDING.search(value) and "@" not in value
+    if not is_name or (spaced and not os.path.lexists(folder)):
+        raise InputError(
+            "A string was given that names no file or folder. If it is a path, check how it is "
+            f"written. If it is a text, {right_call}."
+        )
 
 
 def too_long(where: str) -> LimitError:

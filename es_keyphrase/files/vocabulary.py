@@ -54,10 +54,11 @@ class Vocabulary:
         """
         if isinstance(value, Vocabulary):
             return value
-        from .streams import name_of
+        from .streams import check_is_path, name_of
         from .vocabulary_files import entry_of, read_entries
 
         if isinstance(value, str | os.PathLike):
+            check_is_path(value, 'give a list such as ["gout"], or a mapping')
             entries, doubt = read_entries(value, encoding, as_labels)
             return cls(tuple(checked_concepts(entries, name_of(value), as_labels)), doubt)
         if not isinstance(value, Iterable):

@@ -12,16 +12,17 @@ from itertools import islice
 from typing import IO, Any
 
 import openpyxl
+from openpyxl.cell.read_only import EMPTY_CELL
 
 from ..core import limits
 from ..core.errors import InputError, KeyphraseError, LimitError
 from ..core.rows import Path
-from .headers import HEAD_ROWS, NO_FIT, Row, find_header, listed
+from .headers import HEAD_ROWS, NO_FIT, Row, find_header, quoted_names
 from .streams import name_of, open_bytes
 
 _PADDED = re.compile(r"(0+)(?:\.(0+))?")
 _ESCAPE = re.compile(r"_x(00[0-9A-Fa-f]{2})_")
-_LAST_ROW = 1_048_576
+_log = logging.getLogger("es_keyphrase")
 
 
 @contextmanager
@@ -35,16 +36,63 @@ def workbook_rows(path: Path, columns: Sequence[str]) -> Iterator[tuple[int, Ite
             _check_size(stream, name)
             book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        fits = [find_header(islice(_rows(sheet, name), HEAD_ROWS), columns) for sheet in sheets]
-        fit, header = max(fits, key=lambda found: found[0], default=(NO_FIT, 0))
-        best = [sheet for sheet, found in zip(sheets, fits, strict=True) if found[0][0] == fit[0]]
-        if len(best) > 1 and header:
+        heads = [list(islice(_rows(sheet, name), HEAD_ROWS)) for sheet in sheets]
+        fits = [find_header(head, columns) for head in heads]
+        best = max(range(len(sheets)), key=lambda i: fits[i][0], default=None)
+        if best is None:
+            yield 0, iter(())
+            return
+        header = fits[best][1]
+        tables = [i for i in range(len(sheets)) if i == best or _is_table(heads[i], columns)]
+        if len(tables) > 1 and header:
+            titles = quoted_names(sheets[i].title for i in tables)
             raise InputError(
-                f"{name} has a table on several sheets: {listed(sheet.title for sheet in best)}. "
-                "Hide the sheets that are not to be read, or save each as a file of its own."
+                f"{name} has a table on several sheets: {titles}. Hide the sheets that are not to "
+                "be read, or save each as a file of its own."
             )
-        rows = _rows(best[0], name, report=True) if best else ()
+        if others := [sheets[i].title for i, head in enumerate(heads) if i != best and head[2:]]:
+            _log.warning(f"{name}: only one sheet is read, and not {quoted_names(others)}.")
+        rows = _rows(sheets[best], name, _Formulas(stream, sheets[best].title, book))
         yield header, (row for row in rows if row[0] >= header)
+
+
+def _is_table(head: list[Row], columns: Sequence[str]) -> bool:
+    """Say whether a sheet has rows under a header. A cover sheet's `Title` is no header."""
+    fit, line = find_header(head, [name for name in columns if name != "title"])
+    return fit != NO_FIT and head[-1][0] > line
+
+
+class _Formulas:
+    """Finds formulas that were never worked out, in a second reading that starts only if needed."""
+
+    def __init__(self, stream: IO[bytes], title: str, book: Any) -> None:
+        self._stream, self._title = stream, title
+        self._rows: Iterator[tuple[int, Any]] | None = None
+        # XlsxWriter, which pandas uses, stamps workbooks so, and saves 0 as every formula's result.
+        settings = book.calculation
+        from_library = settings and settings.calcId == 124519 and settings.iterateCount is None
+        self._no_results = (None, 0) if from_library else (None,)
+
+    def check(self, number: int, row: Any, name: str) -> None:
+        doubtful = [
+            cell
+            for cell in row
+            if cell is not EMPTY_CELL and cell.data_type == "n" and cell.value in self._no_results
+        ]
+        if not doubtful:
+            return
+        if self._rows is None:
+            with warnings.catch_warnings(action="ignore"):
+                book = openpyxl.load_workbook(self._stream, read_only=True, keep_links=False)
+            book[self._title].reset_dimensions()
+            self._rows = enumerate(book[self._title].iter_rows(), 1)
+        written = next(cells for at, cells in self._rows if at == number)
+        for cell in doubtful:
+            if written[cell.column - 1].data_type == "f":
+                raise InputError(
+                    f"{name}, cell {cell.coordinate}: this formula has no saved result. Open the "
+                    "workbook in a spreadsheet program, recalculate it and save it again."
+                )
 
 
 @contextmanager
@@ -72,20 +120,22 @@ def _check_size(stream: IO[bytes], name: str) -> None:
         )
 
 
-def _rows(sheet: Any, name: str, report: bool = False) -> Iterator[Row]:
+def _rows(sheet: Any, name: str, formulas: _Formulas | None = None) -> Iterator[Row]:
     sheet.reset_dimensions()  # some programs state a size that leaves out rows
     failed: list[str] = []
     with _explained(name):
         for number, row in enumerate(sheet.iter_rows(), 1):
-            if number > _LAST_ROW:
+            if number > limits.SHEET_ROWS:
                 raise ValueError("more rows than a sheet can hold")
             if row:
+                if formulas:
+                    formulas.check(number, row, name)
                 failed += [cell.coordinate for cell in row if cell.data_type == "e"]
                 cells = [_shown(cell) for cell in row]
                 if any(cells):
                     yield number, cells
-    if failed and report:
-        logging.getLogger("es_keyphrase").warning(
+    if failed and formulas:
+        _log.warning(
             f"{name}: cells that show an error such as #N/A are read as empty "
             f"({len(failed):,}, the first is {failed[0]})."
         )

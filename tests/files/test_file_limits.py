@@ -15,8 +15,8 @@ CAPPED = """
 import resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
 resource.setrlimit(resource.RLIMIT_CPU, (15, 15))
-from es_keyphrase.errors import LimitError
-from es_keyphrase.text.files import read_records
+from es_keyphrase.core.errors import LimitError
+from es_keyphrase.files import read_records
 from es_keyphrase.text.records import Fields
 try:
     list(read_records(sys.argv[1], Fields()))

@@ -1,0 +1,70 @@
+"""Files named like prose that hold many records: tables, JSON Lines and fastText's lines."""
+
+import csv
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from ..core.errors import InputError
+from ..text.records import Fields
+from .delimited import SEPARATORS
+from .headers import HEAD_ROWS, folded, is_column_name
+from .streams import TextFile
+
+_FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
+
+
+def is_fasttext(file: TextFile) -> bool:
+    """Labels lead or end the line. A table whose cells have the same prefix has a header first."""
+    words = file.start.split()
+    return bool(words) and any(map(_FASTTEXT_LABEL.match, (words[0], words[-1])))
+
+
+def fasttext_records(file: TextFile, fields: Fields) -> Iterator[tuple[int, dict[str, Any]]]:
+    for line in file.lines():
+        if not line.isspace():
+            labels = [label.rstrip(",") for label in _FASTTEXT_LABEL.findall(line)]
+            text = _FASTTEXT_LABEL.sub("", line).strip()
+            yield file.line, {fields.text[-1]: text, fields.label: labels}
+
+
+def starts_with_data(file: TextFile, fields: Fields) -> bool:
+    """Tell a .txt that holds JSON Lines, or a table with a header that we know, from prose."""
+    start = file.start[:1_000]
+    return start.startswith('{"') or any(
+        _is_header([folded(cell.strip('"\n')) for cell in start.split(separator)], fields)
+        for separator in SEPARATORS
+        if separator == "\t" or not (f"{separator} " in start or start.endswith(f"{separator}\n"))
+    )
+
+
+def _is_header(cells: list[str], fields: Fields) -> bool:
+    """A letter may open with captions and their values, as in `Title<tab>Discharge letter`."""
+    asked = {*map(folded, fields.names)}
+    if len(cells) < 2 or asked.isdisjoint(cells):
+        return False
+    names = [cell in asked or is_column_name(cell) for cell in cells]
+    if any(names[1::2]) and sum(names) > 1:
+        return True
+    has_text = any(folded(name) in cells for name in fields.text if name != "title")
+    return has_text and (sum(names) > 1 or all(len(cell.split()) <= 3 for cell in cells))
+
+
+def refuse_table(text: str, name: str) -> None:
+    """Refuse to read as one record a text whose first lines all have the same columns."""
+    lines = [line.lstrip() for line in text.split("\n", 1_000)[:1_000] if line.strip()]
+    for separator in SEPARATORS:
+        if separator != "\t" and (not lines or f"{separator} " in lines[0]):
+            continue  # a comma in prose has a space after it
+        for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE):
+            with suppress(csv.Error):
+                rows = csv.reader(lines, delimiter=separator, quoting=quoting)
+                widths = [len(row) for row in islice(rows, HEAD_ROWS)]
+                if len(widths) >= 3 and widths[0] > 1 and len({*widths}) == 1:
+                    raise InputError(
+                        f"{name} looks like a table of {widths[0]} columns, but no header names "
+                        "its text. Add a header, or name the column with `text_fields=`. If it is "
+                        "one text, put it in a folder and name the folder."
+                    )
