@@ -32,6 +32,7 @@ class ColumnKinds:
     def __init__(self, skipped: Collection[str]) -> None:
         self._kinds: dict[str, Kind] = dict.fromkeys(skipped, "text")
         self._respelled: set[str] = set()
+        self.from_text: set[str] = set()  # the fields whose kind no cluster would see by itself
 
     def see(self, source: Mapping[str, Any], prefix: str = "") -> None:
         untyped = isinstance(source, Cells)
@@ -52,6 +53,8 @@ class ColumnKinds:
                 kind = "local" if {kind, known} == {"local", "number"} else "text"
             if name in self._kinds or len(self._kinds) < _MOST_FIELDS:
                 self._kinds[name] = kind
+                if isinstance(value, str) or kind == "date":
+                    self.from_text.add(name)
 
     def _kind_of(self, name: str, value: Any, untyped: bool) -> Kind | None:
         if not isinstance(value, str):

@@ -33,11 +33,16 @@ def fasttext_records(file: TextFile, fields: Fields) -> Iterator[tuple[int, dict
 def starts_with_data(file: TextFile, fields: Fields) -> bool:
     """Tell a .txt that holds JSON Lines, or a table with a header that we know, from prose."""
     start = file.start[:1_000]
-    return start.startswith('{"') or any(
+    return start.startswith(('{"', '[{"')) or any(
         _is_header([folded(cell.strip('"\n')) for cell in start.split(separator)], fields)
         for separator in SEPARATORS
-        if separator == "\t" or not (f"{separator} " in start or start.endswith(f"{separator}\n"))
+        if not _punctuates(separator, start)
     )
+
+
+def _punctuates(separator: str, line: str) -> bool:
+    """In prose, a comma or a semicolon has a space or the line's end after it."""
+    return separator != "\t" and f"{separator} " in f"{line.rstrip()} "
 
 
 def _is_header(cells: list[str], fields: Fields) -> bool:
@@ -56,8 +61,8 @@ def refuse_table(text: str, name: str) -> None:
     """Refuse to read as one record a text whose first lines all have the same columns."""
     lines = [line.lstrip() for line in text.split("\n", 1_000)[:1_000] if line.strip()]
     for separator in SEPARATORS:
-        if separator != "\t" and (not lines or f"{separator} " in lines[0]):
-            continue  # a comma in prose has a space after it
+        if not lines or _punctuates(separator, lines[0]):
+            continue
         for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE):
             with suppress(csv.Error):
                 rows = csv.reader(lines, delimiter=separator, quoting=quoting)

@@ -64,8 +64,8 @@ def _no_header(table: Table, head: list[Row], fields: Fields) -> InputError:
     if named:
         return InputError(
             f"{table.where(named[0][0])}: this row holds {named[0][1]!r}, but may be a record and "
-            f"not the header. The first row has the columns {quoted_names(first, False)}. Remove what "
-            "stands above the header, or name the text column with `text_fields=`."
+            f"not the header. The first row has the columns {quoted_names(first, False)}. Remove "
+            "what stands above the header, or name the text column with `text_fields=`."
         )
     if any(map(is_column_name, first)):
         return no_text(table.name, fields, first, sure=False)

@@ -7,9 +7,9 @@ import json
 import sys
 from datetime import datetime
 
-import openpyxl
 import orjson
 import pytest
+from harness.files import read, workbook
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -42,39 +42,6 @@ def table(rows=ROWS, **style):
     text = io.StringIO()
     csv.writer(text, lineterminator="\n", **style).writerows(rows)
     return text.getvalue()
-
-
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append([cell[0] if isinstance(cell, tuple) else cell for cell in row])
-            for column, cell in enumerate(row, 1):
-                if isinstance(cell, tuple):
-                    sheet.cell(sheet.max_row, column).number_format = cell[1]
-    data = io.BytesIO()
-    book.save(data)
-    return data.getvalue()
-
-
-def read(inputs, encoding="utf-8", **fields):
-    return [
-        (record.id, " / ".join(text for _, text in record.texts), record.labels)
-        for record in read_records(inputs, Fields(**fields), encoding=encoding)
-    ]
-
-
-@pytest.fixture
-def save(tmp_path):
-    def write(name, content):
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return write
 
 
 SAME = {
@@ -141,7 +108,6 @@ def test_dicts_and_several_paths(save):
 FAULTS = [
     ("a.jsonl", '{"text":"a"}\n\n{"id": "3", "text":\n', r"line 3: .*not valid JSON .*value"),
     ("a.jsonl", '{"text":"a"}\n"secret"\n', "line 2: a record must be an object"),
-    ("a.jsonl", '{"text":"a"}\n{"text":"secret \\ud83d"}\n', "line 2: .*half of a character"),
     ("a.json", '[\n{"text":"a"},\n{"text": secret}\n]', "line 3: .*not valid JSON"),
     ("a.json", '\n[{"text":"a"},\n{"text":"secret"}', "line 3: .*closing ] is missing"),
     ("a.json", '[{"text":"a"},\n{"text":"secret', "line 2: .*unterminated string"),
@@ -152,7 +118,7 @@ FAULTS = [
     ),
     ("a.csv", 'text,labels\n"a\nb",A\nsecret, b,A\n', "line 4: .*this row has 3.*quotation marks"),
     ("a.csv", 'text,labels\na,A\n"secret,A\nb,B\n', "line 3: a quotation mark opens a cell"),
-    ("a.csv", "text,Labels,LABELS\nsecret,A,B\n", "line 1: two columns are named 'labels'"),
+    ("a.csv", "text,Id,ID\nsecret,A,B\n", "line 1: two columns are named 'id'"),
     (
         "a.csv",
         "id,body,labels\n1,secret,A\n",

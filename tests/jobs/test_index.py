@@ -45,7 +45,7 @@ def test_index_twice_neither_doubles_nor_rewrites(cluster, es, index_name, with_
 def test_an_export_with_its_own_id_field_is_stored_under_it(cluster, es, index_name):
     documents = indices.records(6)
     records = [{"_id": id, **document, "id": f"old-{id}"} for id, document in documents.items()]
-    with pytest.raises(InputError, match="--id-field _id"):
+    with pytest.raises(InputError, match="id_field=_id"):
         es_keyphrase.index(cluster, index_name, records)
 
     es_keyphrase.index(cluster, index_name, records, id_field="_id")
@@ -69,7 +69,7 @@ def test_a_changed_record_replaces_the_stored_one(cluster, es, mined):
         ('{"id": "3", "text":', "line 2001"),
         ('{"id": "r100", "text": "Again."}', "duplicate id 'r100'"),
         (json.dumps({"id": "x" * 513, "text": "Long."}), "512 bytes"),
-        ('{"id": "k", "text": "Own.", "keyphrase": "mine"}', "--object-name"),
+        ('{"id": "k", "text": "Own.", "keyphrase": "mine"}', "object_name="),
     ],
 )
 def test_a_bad_last_line_stores_nothing(proxy, through, mined, tmp_path, last, said):
@@ -119,7 +119,7 @@ def test_someone_elses_records_need_consent_and_are_then_enriched(
     cluster, es, index_name, documents
 ):
     more = rows(6, start=30)
-    with pytest.raises(SettingsError, match="--in-place"):
+    with pytest.raises(SettingsError, match="in_place=True"):
         es_keyphrase.index(cluster, index_name, more)
     assert indices.stored(es, index_name) == documents
 
@@ -172,3 +172,109 @@ def test_dry_run_reads_the_input_and_writes_nothing(proxy, through, index_name):
     report = es_keyphrase.index(through, index_name, rows(7), dry_run=True)
 
     assert (report["stale"], report["written"], proxy.writes()) == (7, 0, [])
+
+
+def load(cluster, index, tmp_path, content, name="a.csv", **options):
+    (tmp_path / name).write_text(content, encoding="utf-8")
+    return es_keyphrase.index(cluster, index, tmp_path / name, **options)
+
+
+def matching(es, index, query):
+    hits = es.search(index=index, query={"query_string": {"query": query}})["hits"]["hits"]
+    return sorted(hit["_id"] for hit in hits)
+
+
+def test_stored_fields_that_the_file_lacks_are_kept(cluster, es, mined, tmp_path):
+    stored = {"text": "Gout.", "owner": "ann", "note": "old", "seen": {"ward": "B", "by": "jo"}}
+    es.index(index=mined, id="x", document=stored, refresh=True)
+    table = "id,text,note,seen.ward\nx,Asthma attack.,,C\n"
+
+    load(cluster, mined, tmp_path, table)
+
+    merged = {
+        "id": "x",
+        "text": "Asthma attack.",
+        "owner": "ann",
+        "seen": {"ward": "C", "by": "jo"},
+    }
+    assert indices.theirs(es, mined)["x"] == merged
+    assert "x" in indices.with_stem(es, mined, "asthma")
+    assert load(cluster, mined, tmp_path, table)["written"] == 0
+    load(cluster, mined, tmp_path, "id,text\nx,Gout.\n", replace=True)
+    assert indices.theirs(es, mined)["x"] == {"id": "x", "text": "Gout."}
+
+
+def test_a_kept_number_keeps_its_digits(cluster, es, mined, tmp_path):
+    line = '{"id": "x", "text": "Gout.", "amount": 12345678901234567.89}\n'
+    load(cluster, mined, tmp_path, line, "a.jsonl")
+
+    load(cluster, mined, tmp_path, "id,text\nx,Asthma.\n")
+
+    source = cluster.keeping_digits().call("GET", f"/{mined}/_doc/x")["_source"]
+    assert (source["text"], source["amount"].text) == ("Asthma.", "12345678901234567.89")
+
+
+def test_a_record_written_while_the_file_loads_keeps_its_fields(cluster, es, mined):
+    es.indices.put_settings(index=mined, settings={"refresh_interval": "-1"})
+
+    def records():
+        es.index(index=mined, id="late", document={"text": "Gout.", "owner": "ann"})
+        yield {"id": "late", "text": "Asthma."}
+
+    es_keyphrase.index(cluster, mined, records())
+
+    assert indices.theirs(es, mined)["late"] == {"id": "late", "text": "Asthma.", "owner": "ann"}
+
+
+def test_the_applications_own_object_is_left_alone(cluster, es, mined):
+    own = {"text": "Gout.", "keyphrase": {"theirs": "yes"}}
+    es.index(index=mined, id="x", document=own, refresh=True)
+
+    with pytest.raises(RejectedError, match="not ours"):
+        es_keyphrase.index(cluster, mined, [{"id": "x", "text": "Asthma."}])
+
+    assert es.get(index=mined, id="x")["_source"] == own
+
+
+PEOPLE = """id,text,age,seen,at,code,price
+a,Asthma attack.,9,2024-01-05,2024-01-05 08:30,0010,9.90
+b,Hip fracture.,70,2024-02-11,2024-02-11 09:00:10,10,10.50
+c,Gout.,100,2023-12-31,2023-12-31T23:00:00Z,7,100.00
+d,Gout again.,NA,,,8,
+"""
+
+
+@pytest.mark.parametrize("exists", [False, True])
+def test_numbers_and_dates_are_typed_and_codes_stay_text(
+    cluster, es, index_name, model, tmp_path, exists
+):
+    if exists:
+        es_keyphrase.import_model(cluster, index_name, model)
+
+    load(cluster, index_name, tmp_path, PEOPLE)
+
+    assert matching(es, index_name, "age:>=65") == ["b", "c"]
+    assert matching(es, index_name, "price:>10") == ["b", "c"]
+    assert matching(es, index_name, "seen:[2024-01-01 TO 2024-12-31]") == ["a", "b"]
+    assert matching(es, index_name, "at:>=2024-01-01") == ["a", "b"]
+    assert matching(es, index_name, "code:0010") == ["a"]
+    first = indices.theirs(es, index_name)["a"]
+    assert (first["age"], first["code"], first["price"]) == (9, "0010", "9.90")
+    load(cluster, index_name, tmp_path, "id,text,age\ne,Gout.,65.5\nf,Gout.,64.5\n")
+    assert matching(es, index_name, "age:>65") == ["b", "c", "e"]
+
+
+def test_dates_in_json_are_typed(cluster, es, index_name):
+    dated = [{**row, "visit": {"on": f"2024-0{1 + i % 2}-05"}} for i, row in enumerate(rows(10))]
+
+    es_keyphrase.index(cluster, index_name, dated)
+
+    months = {"m": {"date_histogram": {"field": "visit.on", "calendar_interval": "month"}}}
+    buckets = es.search(index=index_name, size=0, aggs=months)["aggregations"]["m"]["buckets"]
+    assert [bucket["doc_count"] for bucket in buckets] == [5, 5]
+
+
+def test_a_doubtful_label_is_refused_before_it_is_stored(cluster, es, mined):
+    with pytest.raises(InputError, match=r"'NA'.*`na=missing`"):
+        es_keyphrase.index(cluster, mined, [{"id": "x", "text": "Gout.", "labels": "NA"}])
+    assert not es.exists(index=mined, id="x")

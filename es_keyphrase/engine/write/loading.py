@@ -1,155 +1,148 @@
-"""Storing records from files, each with our fields."""
+"""Storing records from files, each with our fields, over whatever the index already holds."""
 
-import marshal
-import tempfile
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from ...core.errors import InputError, LimitError
+from ...core.errors import InputError
 from ...core.json_text import loads
-from ...core.threads import batched, overlap
-from ...text.records import Record, strings
+from ...core.threads import overlap
 from ..client import verbatim
-from ..client.bodies import request_json
 from ..client.connection import Cluster
-from ..query.scan import PAGE_RECORDS, Hit, pages, resuming
-from .bulk import Bulk, action, address
+from ..query.scan import Hit, pages, resuming
+from ..store.state import State
+from . import indices
+from .bulk import Action, Bulk, action, guarded
 from .enricher import Enricher, with_object
 from .ownership import is_ours
+from .spool import Incoming
 from .sync import WORKERS, Run
 
-Batch = list[tuple[str, bytes]]  # ids, and documents as JSON
-
-_ID_BYTES = 512
-_RESERVED = frozenset(("_id", "_index", "_routing", "_seq_no", "_source", "_version"))
-_BATCH_BYTES = 1_500_000
+_TRIES = 4
 
 
-class Spool:
-    """The whole input, checked and set aside before the first write, in an unlinked private file.
+class Loader:
+    """Each write holds only if its record is still as it was read, or still absent."""
 
-    So a fault on its last line stores nothing, and standard input can be read twice.
-    """
+    def __init__(
+        self,
+        cluster: Cluster,
+        state: State,
+        enricher: Enricher | None,
+        run: Run,
+        *,
+        empty: bool,
+        replace: bool,
+    ) -> None:
+        """An `empty` index is not searched for stored records until a write meets one."""
+        self._cluster, self._target, self._name = cluster, state.target, state.object_name
+        self._enricher, self._run = enricher, run
+        self._empty, self._replace = empty, replace
+        self._bulk = Bulk(cluster, run.tally)
 
-    def __init__(self) -> None:
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115
-        self._sizes: list[int] = []
-        self.records = 0
+    def load(self, batches: Iterable[list[Incoming]], total: int) -> None:
+        done = 0
+        for number in overlap(self._store, self._paced(batches), WORKERS):
+            done += number
+            self._run.progress("Storing records", done, total)
 
-    def close(self) -> None:
-        self._file.close()
-
-    def fill(self, pairs: Iterable[tuple[dict[str, Any], Record]], name: str) -> Iterator[Record]:
-        """Set the documents aside, less any object of ours, and pass their Records on."""
-        for batch in batched(pairs, PAGE_RECORDS, _BATCH_BYTES, lambda pair: pair[1].size):
-            documents = [(record.id, _document(source, record, name)) for source, record in batch]
-            for part in batched(documents, PAGE_RECORDS, 2 * _BATCH_BYTES, lambda d: len(d[1])):
-                self._sizes.append(self._file.write(marshal.dumps(part)))
-            self.records += len(batch)
-            yield from (record for _, record in batch)
-
-    def batches(self) -> Iterator[Batch]:
-        self._file.seek(0)
-        for size in self._sizes:
-            yield marshal.loads(self._file.read(size))
-
-
-def _document(source: dict[str, Any], record: Record, name: str) -> bytes:
-    if len(record.id) > _ID_BYTES // 4 and len(record.id.encode(errors="replace")) > _ID_BYTES:
-        raise LimitError(
-            f"An id is longer than the {_ID_BYTES} bytes that a cluster accepts. "
-            "Name another `id_field=`."
-        )
-    if not _RESERVED.isdisjoint(source):
-        if source.get("_id") is not None and strings(source, "_id") == [record.id]:
-            source = {key: value for key, value in source.items() if key != "_id"}
-        if reserved := _RESERVED.intersection(source):
-            raise InputError(
-                f"Record {record.id!r} has a field {min(reserved)!r}, a name that the cluster "
-                "keeps for itself. Rename it; or if it is _id, give `id_field=_id`."
-            )
-    if name in source:
-        if not is_ours(source[name]):
-            raise InputError(
-                f"Record {record.id!r} has a field named {name!r}, where our fields would go. "
-                "Rename it, or choose another name for ours with `object_name=`."
-            )
-        source = {key: value for key, value in source.items() if key != name}
-    try:
-        return request_json(source)
-    except (TypeError, ValueError):
-        raise InputError(
-            f"Record {record.id!r} holds a value that JSON cannot. Turn it into text or a number."
-        ) from None
-
-
-def load(
-    cluster: Cluster, target: str, spool: Spool, enricher: Enricher | None, run: Run, *, empty: bool
-) -> None:
-    """Store the documents, with the enricher's fields. One that is stored just so is skipped.
-
-    A document goes to the index and routing of the record that it replaces.
-    """
-    bulk, reader = Bulk(cluster, run.tally), cluster.keeping_digits()
-
-    def paced() -> Iterator[Batch]:
-        for batch in spool.batches():
-            size = run.throttle.page(len(batch))
+    def _paced(self, batches: Iterable[list[Incoming]]) -> Iterator[list[Incoming]]:
+        throttle = self._run.throttle
+        for batch in batches:
+            size = throttle.page(len(batch))
             for start in range(0, len(batch), size):
-                run.throttle.admit(len(part := batch[start : start + size]))
+                throttle.admit(len(part := batch[start : start + size]))
                 yield part
 
-    def work(whole: Batch) -> int:
-        held = {} if empty else _held(reader, target, whole, source=enricher is not None)
-        for id in [id for id, hits in held.items() if len(hits) > 1]:
-            run.tally.rejected[id] = (
+    def _store(self, batch: list[Incoming]) -> int:
+        waiting = batch
+        for attempt in range(_TRIES):
+            if attempt:
+                indices.refresh(self._cluster, self._target, required=False)
+            held = {} if self._empty and not attempt else self._held(waiting)
+            actions = self._actions(waiting, held)
+            outcome = self._bulk.send(actions)
+            overtaken = {actions[i].id for i in outcome.changed + outcome.gone}
+            if not (waiting := [it for it in waiting if it.id in overtaken]):
+                break
+        for incoming in waiting:
+            self._run.tally.rejected[incoming.id] = (
+                "Another writer keeps changing this record, or its id belongs to one that this "
+                "alias hides. Try again later, or give it another id."
+            )
+        return len(batch)
+
+    def _held(self, batch: list[Incoming]) -> dict[str, list[Hit]]:
+        """Find the stored records with the batch's ids, whatever their routing or backing index."""
+        reader, query = self._cluster.keeping_digits(), {"ids": {"values": [it.id for it in batch]}}
+        found = resuming(
+            lambda: list(pages(reader, self._target, True, query=query, size=len(batch)))
+        )
+        held: dict[str, list[Hit]] = {}
+        for hit in chain.from_iterable(found):
+            held.setdefault(hit["_id"], []).append(hit)
+        return held
+
+    def _actions(self, batch: list[Incoming], held: dict[str, list[Hit]]) -> list[Action]:
+        documents: dict[str, bytes] = {}
+        for incoming in batch:
+            if incoming.id not in held:
+                documents[incoming.id] = incoming.document
+                continue
+            try:
+                if document := self._over_stored(incoming, held[incoming.id]):
+                    documents[incoming.id] = document
+            except InputError as error:
+                self._run.tally.rejected[incoming.id] = str(error)
+        if self._enricher and documents:
+            needs = [self._enricher.need(id, loads(text), None) for id, text in documents.items()]
+            pairs = zip(documents.items(), self._enricher.objects(needs), strict=True)
+            documents = {id: with_object(text, self._name, ours) for (id, text), ours in pairs}
+        return [
+            guarded("index", held[id][0], text)
+            if id in held
+            else action("create", {"_index": self._target, "_id": id}, text)
+            for id, text in documents.items()
+        ]
+
+    def _over_stored(self, incoming: Incoming, hits: list[Hit]) -> bytes | None:
+        """Return the document to put in a stored one's place, or None if it is stored just so."""
+        if len(hits) > 1:
+            raise InputError(
                 "Several stored records have this id, under different routing values or in "
                 "different indices. Delete all but one, or write it in your own way."
             )
-        batch = [(id, text) for id, text in whole if len(held.get(id, ())) < 2]
-        if enricher is not None:
-            batch = _enriched(enricher, batch, held)
-        actions = [
-            action(
-                "index", address(held[id][0] if id in held else {"_index": target, "_id": id}), text
+        stored = hits[0].get("_source", {})
+        ours = stored.pop(self._name, None)
+        if not (self._replace or is_ours(ours)):
+            raise InputError(
+                f"The stored record has a field {self._name!r} that is not ours. Rename that "
+                "field, or give `replace=True` to drop it."
             )
-            for id, text in batch
-        ]
-        outcome = bulk.send(actions)
-        for i in outcome.changed + outcome.gone:
-            run.tally.rejected[actions[i].id] = "in conflict with another write"
-        return len(whole)
-
-    done = 0
-    for number in overlap(work, paced(), WORKERS):
-        done += number
-        run.progress("Storing records", done, spool.records)
+        before, given = verbatim.write(stored), verbatim.read(incoming.document)
+        if not self._replace:
+            for name in incoming.blanks or ():
+                holder, key = _place_of(name, stored)
+                holder.pop(key, None)
+            _merge(given, stored)
+        after = verbatim.write(given if self._replace else stored)
+        stale = self._enricher and self._enricher.need(incoming.id, loads(after), ours).stamps
+        return after if stale or after != before else None
 
 
-def _held(cluster: Cluster, target: str, batch: Batch, *, source: bool) -> dict[str, list[Hit]]:
-    """Find the stored records with the batch's ids, whatever their routing or backing index."""
-    query = {"ids": {"values": [id for id, _ in batch]}}
-    found = resuming(lambda: list(pages(cluster, target, source, query=query, size=len(batch))))
-    held: dict[str, list[Hit]] = {}
-    for hit in chain.from_iterable(found):
-        held.setdefault(hit["_id"], []).append(hit)
-    return held
+def _merge(given: dict[str, Any], stored: dict[str, Any]) -> None:
+    """Put the given values into the stored object. Objects merge; all else is replaced."""
+    for name, value in given.items():
+        holder, key = _place_of(name, stored)
+        if isinstance(value, dict) and isinstance(holder.get(key), dict):
+            _merge(value, holder[key])
+        else:
+            holder[key] = value
 
 
-def _enriched(enricher: Enricher, batch: Batch, held: dict[str, list[Hit]]) -> Batch:
-    """Add our object to each document, and leave out those that are stored just so."""
-    name = enricher.state.object_name
-    kept, needs = [], []
-    for id, text in batch:
-        source = loads(text)
-        if id in held:
-            stored = held[id][0].get("_source", {})
-            ours = stored.pop(name, None)
-            same = verbatim.write(stored) == verbatim.write(verbatim.read(text))
-            if same and not enricher.need(id, source, ours).stamps:
-                continue
-        kept.append((id, text))
-        needs.append(enricher.need(id, source, None))
-    pairs = zip(kept, enricher.objects(needs) if needs else [], strict=True)
-    return [(id, with_object(text, name, ours)) for (id, text), ours in pairs]
+def _place_of(name: str, stored: dict[str, Any]) -> tuple[dict[str, Any], str]:
+    """Follow a name such as `patient.ward` into the objects that are stored."""
+    outer, dot, inner = name.partition(".")
+    if dot and name not in stored and isinstance(stored.get(outer), dict):
+        return _place_of(inner, stored[outer])
+    return stored, name
