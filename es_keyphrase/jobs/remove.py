@@ -51,14 +51,12 @@ def remove(
     if stored:
         # Other jobs stop at their next write, and a second run still finds the object's name.
         state = switch.update_state(cluster, state, State.without_models)
-    if strips and not removal.strip(cluster, state, run):
-        _log.warning("Scripts cannot run on %r, so %r was set to null instead.", target, name)
-    result = report(cluster, state, run, exists=bool(found))
-    if stored:
+    finished = not strips or removal.strip(cluster, state, run)
+    if stored and finished:
         cluster.call("DELETE", path(model_index(target)), params={"ignore_unavailable": True})
         cluster.forget()
-    if strips:
+    if strips and finished:
         _log.warning("The mapping of %r stays in %r until a reindex.", name, target)
     if found and state.is_copy:
         _log.warning("The copy %r still holds the records. Delete it if it is not needed.", target)
-    return result
+    return report(cluster, state, run, exists=bool(found))

@@ -8,13 +8,13 @@ from ..client.connection import Cluster
 from ..store.layout import FORMAT, Layout
 from .indices import Index
 
-INTO = "Use `--into NEW`, which only reads this index."
+INTO = "Use `into=NEW`, which only reads this index."
 
 
 def name_taken(index: str, layout: Layout) -> str:
     return (
         f"{index!r} already has a field named {layout.name!r} that is not ours. "
-        "Choose another name for our fields with --object-name."
+        "Choose another name for our fields with `object_name=`."
     )
 
 
@@ -91,8 +91,8 @@ def has_external_version(hit: Mapping[str, Any]) -> bool:
 def externally_versioned(hit: Mapping[str, Any]) -> str:
     return (
         f"{hit['_index']!r} is written with external versions (record {hit['_id']!r} is one), so "
-        f"an update of ours would make the writer's next one fail. {INTO} Or mine with --no-fill, "
-        "and add the fields as you write, with `es_keyphrase.enrich_actions`."
+        f"an update of ours would make the writer's next one fail. {INTO} Or mine with "
+        "`fill=False`, and add the fields as you write, with `es_keyphrase.enrich_actions`."
     )
 
 

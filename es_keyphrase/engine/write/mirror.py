@@ -12,10 +12,12 @@ from ..query.scan import PAGE_RECORDS, WHOLE, Hit, Slice, count, pages
 from ..store.layout import Layout
 from ..store.state import State
 from . import creation, hazards, indices
-from .bulk import Action, action, address, guarded
+from .bulk import Action, Bulk, action, address, guarded
 from .enricher import Enricher, Need, with_object
 from .indices import Index
+from .ownership import is_ours
 from .sync import Run, Sync
+from .updates import merged
 
 _SETTINGS = (
     "index.analysis.",
@@ -80,11 +82,11 @@ def copy_problems(cluster: Cluster, state: State, *, first: bool) -> list[str]:
     targets = indices.describe_if_present(cluster, state.target)
     foreign = first or any(index.our_format(layout) is None for index in targets)
     if {index.name for index in sources} & {index.name for index in targets}:
-        problems.append(f"{state.target!r} is part of {state.source!r}. Give --into a new name.")
+        problems.append(f"{state.target!r} is part of {state.source!r}. Give `into=` a new name.")
     elif len(targets) > 1 or (targets and foreign and count(cluster, state.target)):
         problems.append(
             f"{state.target!r} already holds records that are not our copies. "
-            "Run `mine` with a new name for --into."
+            "Run `mine` with a new name for `into=`."
         )
     return problems + [why for index in targets for why in hazards.writing_problems(index, layout)]
 
@@ -105,7 +107,7 @@ class Mirror(Sync):
         self, cluster: Cluster, state: State, plan: Callable[[State], Enricher], run: Run
     ) -> None:
         super().__init__(cluster, state, plan, run)
-        self.cluster = cluster.keeping_digits()
+        self._bulk = Bulk(cluster, run.tally)
 
     def prepare(self) -> None:
         state = self.state
@@ -163,7 +165,7 @@ class Mirror(Sync):
         if copy["found"] and not self._key(copy):
             self.run.tally.rejected[hit["_id"]] = (
                 f"{self.state.target!r} has a document with this id that is not our copy. "
-                "Move that one elsewhere, or run `mine` with a new name for --into."
+                "Move that one elsewhere, or run `mine` with a new name for `into=`."
             )
             return False
         return True
@@ -202,9 +204,11 @@ class Mirror(Sync):
         return copies
 
     def _theirs(self, hits: list[Hit]) -> list[Hit]:
-        """Drop any object of ours that the source's own records have."""
-        for hit in hits:
-            hit.setdefault("_source", {}).pop(self.state.object_name, None)
+        """Drop any object of ours that the source's records have. Another's gets them rejected."""
+        name = self.state.object_name
+        for source in (hit.setdefault("_source", {}) for hit in hits):
+            if is_ours(source.get(name)):
+                source.pop(name, None)
         return hits
 
     def _reread(self, places: list[dict[str, Any]]) -> list[Hit]:
@@ -260,8 +264,7 @@ class Mirror(Sync):
         for (hit, copy), text in zip(pairs, objects, strict=True):
             ours = with_object(text, "origin", request_json(_origin(hit)))
             if old := self._ours(copy):
-                new = loads(ours)
-                ours = request_json({**old, **new, "hash": {**old.get("hash", {}), **new["hash"]}})
+                ours = request_json(merged(old, loads(ours)))
             body = with_object(verbatim.write(hit.get("_source", {})), self.state.object_name, ours)
             made = (
                 guarded("index", copy, body)

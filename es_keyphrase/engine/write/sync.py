@@ -5,7 +5,6 @@ checked between that read and the write. So an edit always wins over us, and a j
 replaced stops before it can overwrite its successor's work.
 """
 
-import logging
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
@@ -19,9 +18,11 @@ from ...core.threads import overlap
 from ..client.connection import Cluster
 from ..query.scan import WHOLE, Hit, Query, Slice, count, page_size, pages, resuming
 from ..store.state import State, read_state
-from . import creation, hazards, indices
-from .bulk import Action, Bulk, Tally, Throttle, address, guarded
+from . import indices
+from .bulk import Tally, Throttle, address
 from .enricher import Enricher, Need, reached_query
+from .ownership import objection, our_keys
+from .updates import Updates
 
 WORKERS = 3
 """Pages in flight: while two wait for the cluster, one is analysed."""
@@ -52,10 +53,9 @@ class Sync(ABC):
     def __init__(
         self, cluster: Cluster, state: State, plan: Callable[[State], Enricher], run: Run
     ) -> None:
-        self.cluster, self.state, self.run = cluster, state, run
+        self.cluster, self.state, self.run = cluster.keeping_digits(), state, run
         self.enricher = plan(state)
         self._plan = plan
-        self._bulk = Bulk(cluster, run.tally)
         self._size: int | None = None
         self._refreshed_at = (0, 0)
 
@@ -74,7 +74,7 @@ class Sync(ABC):
     @property
     @abstractmethod
     def _source(self) -> Any:
-        """The `_source` filter to read records with."""
+        """The `_source` filter to scan with."""
 
     @abstractmethod
     def _write(self, hits: list[Hit]) -> list[Hit]:
@@ -98,7 +98,8 @@ class Sync(ABC):
         """Bring the source's records that match up to date."""
 
         def scan(on_total: Callable[[int], None]) -> Any:
-            self._size = self._size or page_size(self.cluster, self.state.source, self._source)
+            # Whatever the scan reads, a page's records may all have to be read whole.
+            self._size = self._size or page_size(self.cluster, self.state.source, True)
             return pages(
                 self.cluster,
                 self.state.source,
@@ -174,8 +175,12 @@ class Sync(ABC):
         if tally.stale or tally.rejected:
             tally.stale.discard(hit["_id"])
             tally.rejected.pop(hit["_id"], None)
+        source = hit.get("_source", {})
+        if why := objection(source, self.state.object_name):
+            tally.rejected[hit["_id"]] = why
+            return None
         try:
-            return self.enricher.need(hit["_id"], hit.get("_source", {}), ours)
+            return self.enricher.need(hit["_id"], source, ours)
         except InputError as error:
             tally.rejected[hit["_id"]] = str(error)
             return None
@@ -196,55 +201,8 @@ class Sync(ABC):
             raise _ReplannedError
 
     def _reread(self, places: list[dict[str, Any]]) -> list[Hit]:
-        docs = [{**place, "_source": self._source} for place in places]
-        return [doc for doc in self.cluster.mget(None, docs) if doc["found"]]
-
-
-class Updates:
-    """Guarded updates to a user's indices, each inspected before its first one.
-
-    Updates that add our fields give `vet`, which must pass before our mapping is added.
-    """
-
-    def __init__(
-        self, cluster: Cluster, state: State, bulk: Bulk, vet: Callable[[], None] | None = None
-    ) -> None:
-        self._cluster, self._state, self._bulk, self._vet = cluster, state, bulk, vet
-        self._uuids: dict[str, str] = {}
-        self._lock = threading.Lock()
-
-    def prepare(self) -> None:
-        with self._lock:
-            layout = self._state.layout
-            found = indices.describe(self._cluster, self._state.target)
-            hazards.refuse([why for one in found for why in hazards.writing_problems(one, layout)])
-            hazards.refuse(hazards.version_problems(self._cluster, self._state.target))
-            if self._vet:
-                self._vet()
-            for index in found:
-                if index.name not in self._uuids:
-                    for caution in hazards.cautions(index):
-                        logging.getLogger("es_keyphrase").warning(caution)
-                if self._vet:
-                    creation.add_mapping(self._cluster, index, layout)
-                self._uuids[index.name] = index.setting("uuid")
-
-    def send(self, hits: list[Hit], actions: list[Action]) -> list[dict[str, Any]]:
-        """Apply one action to each hit, and return the places of those edited meanwhile."""
-        if any(hit["_index"] not in self._uuids for hit in hits):
-            self.prepare()  # a rollover put a new index behind the alias
-        hazards.refuse(
-            [hazards.externally_versioned(hit) for hit in hits if hazards.has_external_version(hit)]
-        )
-        outcome = self._bulk.send(actions)
-        for name in {hits[i]["_index"] for i in outcome.gone + outcome.changed}:
-            found = indices.describe_if_present(self._cluster, name)
-            if not found or found[0].setting("uuid") != self._uuids.get(name):
-                raise ClusterError(
-                    f"{name!r} was deleted while this job wrote to it, and the cluster may have "
-                    "created an empty index in its place. Delete that one if it is not wanted."
-                )
-        return [address(hits[i]) for i in outcome.changed]
+        """Read records whole, as they are now."""
+        return [doc for doc in self.cluster.mget(None, places) if doc["found"]]
 
 
 class InPlace(Sync):
@@ -259,10 +217,20 @@ class InPlace(Sync):
         vet: Callable[[], None],
     ) -> None:
         super().__init__(cluster, state, plan, run)
-        self._updates = Updates(cluster, state, self._bulk, vet)
+        self._updates = Updates(cluster, state, run.tally, vet)
+        self._scans_whole = False
 
     def prepare(self) -> None:
         self._updates.prepare()
+
+    def everything(self, share: Slice = WHOLE) -> None:
+        # A record must be read whole before it is updated. Where most are to be, the scan does
+        # that; otherwise it reads only what shows a record to be stale, and those are read again.
+        self._scans_whole = 2 * self.reached() < count(self.cluster, self.state.target)
+        try:
+            super().everything(share)
+        finally:
+            self._scans_whole = False
 
     def catch_up(self) -> None:
         indices.refresh(self.cluster, self.state.target, required=False)
@@ -273,24 +241,28 @@ class InPlace(Sync):
 
     @property
     def _source(self) -> Any:
-        return self.enricher.source_fields
+        if self._scans_whole:
+            return True
+        # Of our object this leaves the stamps, and any key that an application has added.
+        layout = self.state.layout
+        return {
+            "includes": [*self.enricher.source_fields, layout.name],
+            "excludes": [layout.field(key) for key in sorted(our_keys() - {"hash"})],
+        }
 
     def _write(self, hits: list[Hit]) -> list[Hit]:
-        name = self.state.object_name
-        stale, needs = [], []
-        for hit in hits:
-            need = self._need(hit, hit.get("_source", {}).get(name))
-            if need and need.stamps:
-                stale.append(hit)
-                needs.append(need)
+        stale = self._stale(hits)
+        if not self._scans_whole:
+            stale = self._stale(self._reread([address(hit) for hit, _ in stale]))
         if self.run.dry:
-            self.run.tally.stale.update(hit["_id"] for hit in stale)
+            self.run.tally.stale.update(hit["_id"] for hit, _ in stale)
         if self.run.dry or not stale:
             return []
-        update = b'{"doc":{"%b":%%b}}' % name.encode()
-        objects = self.enricher.objects(needs)
-        actions = [
-            guarded("update", hit, update % ours) for hit, ours in zip(stale, objects, strict=True)
-        ]
+        objects = self.enricher.objects([need for _, need in stale])
         self._confirm()
-        return self._reread(self._updates.send(stale, actions))
+        return self._reread(self._updates.write_ours([hit for hit, _ in stale], objects))
+
+    def _stale(self, hits: list[Hit]) -> list[tuple[Hit, Need]]:
+        name = self.state.object_name
+        needs = [self._need(hit, hit.get("_source", {}).get(name)) for hit in hits]
+        return [(hit, need) for hit, need in zip(hits, needs, strict=True) if need and need.stamps]

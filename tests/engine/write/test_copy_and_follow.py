@@ -1,12 +1,10 @@
 import json
 import re
 import signal
-import threading
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import pytest
 from harness import faults, indices
+from harness.following import following
 
 import es_keyphrase
 from es_keyphrase import ClusterError, SettingsError
@@ -114,18 +112,6 @@ def test_into_never_overwrites(proxy, through, es, index_name, documents):
             es_keyphrase.mine(through, index_name, into=into)
 
     assert proxy.writes() == []
-
-
-@contextmanager
-def following(cluster, name):
-    stop = threading.Event()
-    with ThreadPoolExecutor(1) as pool:
-        job = pool.submit(es_keyphrase.enrich, cluster, name, follow=True, stop=stop)
-        try:
-            yield
-        finally:
-            stop.set()
-            job.result()
 
 
 def until_second_poll(proxy):

@@ -15,16 +15,15 @@ UNMAPPED = {"dynamic": False, "properties": {"views": {"type": "long"}}}
 def plant(cluster, index, harm):
     """Add a last record that an update would harm, and return what the refusal says."""
     field, params, said = {
-        "name": ('"keyphrase":"theirs"', "", "--object-name"),
-        "version": ('"n":1', "&version=99999&version_type=external", "external versions.*--into"),
-        "number": ('"n":[{"sum":12345678901234567.89}]', "", "would round.*--into"),
+        "name": ('"keyphrase":"theirs"', "", "object_name="),
+        "version": ('"n":1', "&version=99999&version_type=external", "external versions.*into="),
     }[harm]
     body = f'{{"text":"Cough.","views":5000,{field}}}\n'.encode()
     cluster.call("PUT", f"/{index}/_doc/last?refresh=true{params}", body)
     return said
 
 
-@pytest.mark.parametrize("harm", ["name", "version", "number"])
+@pytest.mark.parametrize("harm", ["name", "version"])
 def test_every_job_finds_a_harm_in_the_last_record(
     proxy, through, cluster, es, index_name, model, harm
 ):
@@ -46,7 +45,7 @@ def test_every_job_finds_a_harm_in_the_last_record(
     assert proxy.writes() == []
 
 
-@pytest.mark.parametrize(("harm", "template"), [("name", False), ("number", True)])
+@pytest.mark.parametrize(("harm", "template"), [("name", False), ("version", True)])
 def test_a_new_member_of_an_alias_is_scanned(cluster, es, index_name, model, harm, template):
     alias, late = {index_name: {}}, f"{index_name}-2"
     indices.create(es, f"{index_name}-1", indices.records(9), aliases=alias)
@@ -60,23 +59,21 @@ def test_a_new_member_of_an_alias_is_scanned(cluster, es, index_name, model, har
     assert indices.writes_so_far(es, late) == before
 
     if harm == "name":
-        es_keyphrase.remove(cluster, index_name)
+        with pytest.raises(es_keyphrase.RejectedError, match="'last'"):
+            es_keyphrase.remove(cluster, index_name)
         assert indices.stored(es, late)["last"]["keyphrase"] == "theirs"
 
 
-def test_a_plain_mine_checks_as_it_reads_and_accepts_respelled_numbers(
-    cluster, index_name, documents
-):
-    body = b'{"text":"Cough.","n":[1.10,1e3,0.30000000000000004]}\n'
-    cluster.call("PUT", f"/{index_name}/_doc/last?refresh=true", body)
-    stages = set()
+def test_only_the_first_job_scans_the_index_beforehand(cluster, index_name, documents):
+    stages = []
 
-    report = es_keyphrase.mine(
-        cluster, index_name, in_place=True, progress=lambda stage, *_: stages.add(stage)
-    )
+    def scans(job, **options):
+        stages.clear()
+        job(cluster, index_name, progress=lambda stage, *_: stages.append(stage), **options)
+        return stages.count("Checking records")
 
-    assert report["written"] == 31
-    assert stages & {"Reading records", "Checking records"} == {"Reading records"}
+    assert scans(es_keyphrase.mine, in_place=True) == 1
+    assert scans(es_keyphrase.mine) == scans(es_keyphrase.enrich) == 0
 
 
 def test_an_alias_over_two_models_borrows_neither(cluster, es, index_name, model):
@@ -119,7 +116,7 @@ def test_a_recreated_index_needs_a_new_choice(proxy, through, es, mined, model):
         lambda: es_keyphrase.import_model(through, mined, model),
         lambda: es_keyphrase.index(through, mined, [{"id": "x", "text": "Cough."}]),
     ):
-        with pytest.raises(SettingsError, match="--in-place"):
+        with pytest.raises(SettingsError, match="in_place="):
             job()
 
     assert es_keyphrase.check(through, mined)["ok"]
@@ -150,12 +147,12 @@ def test_remove_refuses_another_object_name(cluster, es, mined):
 @pytest.mark.parametrize(
     ("options", "said"),
     [
-        ({"filter": {"no_such_query": {}}}, "--filter"),
+        ({"filter": {"no_such_query": {}}}, "filter="),
         ({"filter": {"term": {"views": -1}}}, "no records that match"),
-        ({"label_field": "nope"}, "--label-field"),
-        ({"group_field": "nope"}, "--group-field"),
-        ({"text_fields": ["text", "nope"]}, "--text-field"),
-        ({"into": "kptest-unmade", "fill": False}, "--no-fill"),
+        ({"label_field": "nope"}, "label_field="),
+        ({"group_field": "nope"}, "group_field="),
+        ({"text_fields": ["text", "nope"]}, "text_fields="),
+        ({"into": "kptest-unmade", "fill": False}, "fill=False"),
     ],
 )
 def test_check_and_mine_name_the_same_problem(cluster, index_name, documents, options, said):

@@ -11,7 +11,7 @@ from es_keyphrase import ClusterError, SettingsError
 def test_first_mine_needs_a_choice_which_is_then_remembered(
     proxy, through, es, index_name, documents
 ):
-    with pytest.raises(SettingsError, match=r"--in-place.*--into NEW"):
+    with pytest.raises(SettingsError, match=r"in_place=.*into=NEW"):
         es_keyphrase.mine(through, index_name)
     assert proxy.writes() == []
 
@@ -25,11 +25,11 @@ def test_first_mine_needs_a_choice_which_is_then_remembered(
 @pytest.mark.parametrize(
     ("body", "said"),
     [
-        ({"mappings": {"_source": {"excludes": ["views"]}}}, "filters its _source.*--into"),
-        ({"mappings": {"_source": {"includes": ["text"]}}}, "filters its _source.*--into"),
+        ({"mappings": {"_source": {"excludes": ["views"]}}}, "filters its _source.*into="),
+        ({"mappings": {"_source": {"includes": ["text"]}}}, "filters its _source.*into="),
         ({"mappings": {"_source": {"enabled": False}}}, "_source disabled"),
-        ({"mappings": {"properties": {"keyphrase": {"type": "text"}}}}, "--object-name"),
-        ({"mappings": {"properties": {"keyphrase.x": {"type": "text"}}}}, "--object-name"),
+        ({"mappings": {"properties": {"keyphrase": {"type": "text"}}}}, "object_name="),
+        ({"mappings": {"properties": {"keyphrase.x": {"type": "text"}}}}, "object_name="),
     ],
 )
 def test_a_harmful_mapping_is_refused_before_the_first_write(
@@ -51,7 +51,7 @@ def test_an_unmapped_field_with_our_name_is_found_and_another_name_works(
     documents["r299"]["keyphrase"] = {"theirs": "keep this"}
     indices.create(es, index_name, documents, mappings={"dynamic": False})
 
-    with pytest.raises(ClusterError, match="--object-name"):
+    with pytest.raises(ClusterError, match="object_name="):
         es_keyphrase.mine(through, index_name, in_place=True)
     assert proxy.writes() == []
 
@@ -70,7 +70,7 @@ def test_external_versions_are_refused_and_the_helper_is_the_way_out(
             yield {**head, "_version_type": "external", "_source": source}
 
     helpers.bulk(es, actions(1_000), refresh=True)
-    with pytest.raises(ClusterError, match=r"external versions.*--into.*enrich_actions"):
+    with pytest.raises(ClusterError, match=r"external versions.*into=.*enrich_actions"):
         es_keyphrase.mine(through, index_name, in_place=True)
     assert proxy.writes() == []
 
@@ -83,7 +83,7 @@ def test_external_versions_are_refused_and_the_helper_is_the_way_out(
     assert es_keyphrase.rollback(through, index_name, fill=False)["model"] == status["model"]
     with pytest.raises(ClusterError, match="external versions"):
         es_keyphrase.index(through, index_name, [{"id": "r0", "text": "Cough."}])
-    with pytest.raises(ClusterError, match="--keep-fields"):
+    with pytest.raises(ClusterError, match="keep_fields="):
         es_keyphrase.remove(through, index_name)
     es_keyphrase.remove(through, index_name, keep_fields=True)
     assert es.get(index=index_name, id="r0")["_version"] == 1_001
@@ -107,7 +107,7 @@ def test_kinds_of_index_that_only_elasticsearch_has_are_refused(
 
     proxy.on(rf"^GET /{index_name}\?", described_so, times=indices.ALWAYS)
 
-    with pytest.raises(ClusterError, match=f"{said}.*--into"):
+    with pytest.raises(ClusterError, match=f"{said}.*into="):
         es_keyphrase.mine(through, index_name, in_place=True)
 
     assert proxy.writes() == []
@@ -297,7 +297,7 @@ def test_a_data_stream_is_refused_in_place_and_can_be_copied(cluster, es, index_
     try:
         for source in indices.records(3).values():
             es.index(index=index_name, document={**source, "@timestamp": "2024-01-01"})
-        with pytest.raises(ClusterError, match=r"data stream.*--into"):
+        with pytest.raises(ClusterError, match=r"data stream.*into="):
             es_keyphrase.import_model(cluster, index_name, model, in_place=True)
 
         with pytest.raises(ClusterError, match=r"data streams only.*another name"):
