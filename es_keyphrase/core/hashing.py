@@ -1,6 +1,9 @@
 """Stable 64-bit keys for strings and phrases, and a table that numbers them.
 
 Stored models are keyed by these values: changing a constant here changes the model format.
+
+A dict would make a Python object of every word and phrase, and `np.unique` would sort them all.
+The table here numbers them in one pass over an array, and kernels can call it.
 """
 
 from collections.abc import Sequence
@@ -32,6 +35,7 @@ def hash_strings(strings: Sequence[str]) -> Ints:
 
 @kernel
 def _hash_runs(codes: Ints, ptr: Ints) -> Ints:
+    """Return a key for each string, whose code points are `codes[ptr[i] : ptr[i + 1]]`."""
     keys = np.empty(len(ptr) - 1, np.int64)
     for i in range(len(keys)):
         key = SEED
@@ -63,6 +67,7 @@ class Interner:
 
 @inline
 def _slot(slots: Ints, key: Any) -> int:
+    """Return where the key's pair stands in `slots`, or the free pair where it would go."""
     mask = len(slots) - 2
     at = int(key) & mask
     while slots[at + 1] != 0 and slots[at] != key:
@@ -74,7 +79,14 @@ def _slot(slots: Ints, key: Any) -> int:
 def _intern(
     keys: Ints, done: int, slots: Ints, count: int, before: int, numbers: Ints, fresh: Ints
 ) -> tuple[int, int]:
-    """Number keys from `done` on, stopping early when the table is half full."""
+    """Number keys from `done` on, stopping early when the table is half full.
+
+    slots: pairs of a key and its number plus one; 0 marks a free pair.
+    count, before: how many keys have numbers now, and had them when this batch began.
+    numbers: (n_keys,), filled with each key's number.
+    fresh: filled with the places in `keys` where new numbers were given.
+    Return how many keys are done, and the new count.
+    """
     for i in range(done, len(keys)):
         at = _slot(slots, keys[i])
         if slots[at + 1] == 0:
@@ -90,6 +102,7 @@ def _intern(
 
 @kernel
 def _grown(slots: Ints) -> Ints:
+    """Return a table four times as large, with the same pairs."""
     larger = np.zeros(4 * len(slots), np.int64)
     for old in range(0, len(slots), 2):
         if slots[old + 1] != 0:
@@ -120,7 +133,11 @@ class SortedKeys:
 
 @kernel
 def find_all(wanted: Ints, keys: Ints, buckets: Ints, shift: int) -> Ints:
-    """Two passes with few branches, so that cache misses overlap."""
+    """Return the place of each wanted key in the sorted `keys`, or -1.
+
+    buckets: for each value of a key's leading bits (`key >> shift`), the first such key's place.
+    There are two passes with few branches, so that their cache misses overlap.
+    """
     ids = np.full(len(wanted), -1, np.int32)
     last = len(keys) - 1
     if last < 0:

@@ -1,4 +1,9 @@
-"""Array types, and sparse rows that need no SciPy import."""
+"""Array types, and sparse rows.
+
+`Sparse` has the layout of SciPy's CSR matrix. It is our own because kernels take its three arrays
+as they are, a row may be in any order, such as best first, and a short command is spared the import
+of SciPy.
+"""
 
 from collections.abc import Mapping
 from itertools import accumulate
@@ -56,6 +61,7 @@ def best_places(values: Floats, ptr: Ints, most: int | Ints) -> tuple[Ints, Ints
 
 @kernel
 def _best_places(values: Floats, ptr: Ints, new_ptr: Ints) -> Ints:
+    """Return places in `values`: for each run of `ptr`, as many as its run of `new_ptr` holds."""
     best = np.empty(new_ptr[-1], np.int64)
     for run in range(len(ptr) - 1):
         rank(values, ptr[run], ptr[run + 1], best, new_ptr[run], new_ptr[run + 1])
