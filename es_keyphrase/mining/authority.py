@@ -11,14 +11,13 @@ from ..core.hashing import SortedKeys
 from ..core.sparse import Floats, Ints, Sparse, columns, marked_in_runs, owners
 from ..text.analyzer import Analyzer
 from ..text.corpus import Corpus
-from .frequent import Frequent, mine, phrase_keys
+from . import paper
+from .frequent import Frequent, frequent_phrases, phrase_keys
 from .matching import Matches, match, tally
 from .settings import LONGEST, Curation, MiningSettings
 from .similarity import Similarity
 from .stream import Stream, Streamer
-from .weighting import Labelled, idf_and_q, prominence, unit_vectors
-
-_LENGTH_DISCOUNT = 0.6
+from .weighting import Labelled, idf_and_q, phrase_weights, prominence, unit_vectors
 
 
 class Found(NamedTuple):
@@ -129,7 +128,7 @@ def build(
         rest = np.flatnonzero((np.diff(known.labels.ptr) == 0) & (known.weights > 0))
         ids = np.append(members.ids, rest)
         members = Sparse(np.append(members.ptr, len(ids)), ids, members.values)
-    frequent = mine(stream, members, settings, pins.pinned)
+    frequent = frequent_phrases(stream, members, settings, pins.pinned)
     table = SortedKeys(frequent.keys)
     grows = np.zeros(len(table), np.uint8)
     grows[table.find(frequent.heads[frequent.lengths > 1])] = 1
@@ -140,18 +139,14 @@ def build(
     listed = np.zeros(len(table), np.bool_)
     listed[owner[frequent.classes < members.n_rows]] = True
     listed &= frequent.lengths >= settings.shortest
-    if n_classes > 1:
-        listed &= class_freq / n_classes <= settings.max_class_share
+    listed &= paper.sets_classes_apart(class_freq, n_classes, settings.max_class_share)
     pinned = ids_of(pins.pinned, table)
     if settings.binary:
-        weight: Floats = np.ones(len(table))
-        if n_classes > 1:
-            weight = np.log2(n_classes / np.maximum(class_freq, 1))
+        weight = paper.query_weights(class_freq, n_classes)
         weight[pinned] = np.maximum(weight[pinned], 1)
     else:
         idf, q = idf_and_q(found.counts, len(table), known)
-        weight = idf * np.sqrt(q) * _LENGTH_DISCOUNT ** (frequent.lengths - 1.0)
-        weight[pinned] = idf[pinned] * np.sqrt(np.maximum(q[pinned], 1))
+        weight = phrase_weights(idf, q, frequent.lengths, pinned)
     listed[pinned] = True
     listed[ids_of(pins.blocked, table)] = False
     weight = (weight * listed).astype(np.float32)

@@ -61,7 +61,10 @@ def phrase_rows(
 def _occurrences(
     wanted: Ints, ptr: Ints, ids: Ints, start: Ints, doc_ptr: Ints
 ) -> tuple[Ints, Ints]:
-    """Return the tightest match from each starting term, and its phrase's place in `wanted`."""
+    """Return the tightest match from each starting term, and its phrase's place in `wanted`.
+
+    wanted, ptr: each record's run of phrase ids. ids, start, doc_ptr: as in Matches.
+    """
     chosen = np.empty(len(ids), np.int64)
     places = np.empty(len(chosen), np.int64)
     count = 0

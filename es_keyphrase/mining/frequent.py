@@ -12,6 +12,7 @@ from ..core.hashing import SEED, Interner, SortedKeys, mix
 from ..core.kernel import kernel
 from ..core.sparse import Ints, Sparse, owners, pointers
 from .occurrences import Occurrences
+from .paper import records_needed
 from .settings import LONGEST, MiningSettings
 from .stream import Stream
 
@@ -39,7 +40,7 @@ def phrase_keys(terms: Ints) -> Ints:
     return keys
 
 
-def mine(
+def frequent_phrases(
     stream: Stream, members: Sparse, settings: MiningSettings, pinned: Sequence[Ints] = ()
 ) -> Frequent:
     """Return L1 to L4 of every class. Row c of `members` lists the records of class c.
@@ -81,8 +82,7 @@ def _keys_and_heads(terms: Ints) -> Ints:
 def _mine_class(stream: Stream, settings: MiningSettings, most: int | None) -> list[Ints]:
     """Return one class's frequent phrases of each length, as rows of a key and its head's."""
     n_docs = len(stream.doc_ptr) - 1
-    # The margin keeps 0.07 x 100, which is 7.000000000000001, from asking for 8.
-    needed = [max(int(np.ceil(share * n_docs - 1e-9)), 1) for share in settings.support]
+    needed = [records_needed(share, n_docs) for share in settings.support]
     needed[1:] = [max(count, settings.min_records) for count in needed[1:]]
     doc = owners(stream.doc_ptr)
     found = Occurrences.of_terms(stream)
@@ -127,7 +127,11 @@ def _refuse(settings: MiningSettings) -> NoReturn:
 
 @kernel
 def _count_records(ids: Ints, start: Ints, mask: Ints, doc: Ints, too_wide: int, n: int) -> Ints:
-    """Count the records in which each candidate fits its window."""
+    """Count the records in which each of `n` candidates fits its window.
+
+    ids, start, mask: (n_occurrences,), the candidate that occurs, and where, as in Occurrences.
+    doc: (n_terms,), each term's record. A mask of `too_wide` or more overreaches the window.
+    """
     counts = np.zeros(n, np.int32)
     seen_in = np.full(n, -1, np.int32)
     for i in range(len(ids)):

@@ -39,7 +39,12 @@ def _match(
     grows: Ints,
     widths: Ints,
 ) -> tuple[Ints, Ints, Ints, Ints]:
-    """Take one record at a time, whose candidates then stay in the processor's cache."""
+    """Return the columns of Matches, a record at a time, which keeps its candidates in the cache.
+
+    term, room, doc_ptr: as in Stream. known, buckets, shift: the table, as in SortedKeys.
+    grows: (n_phrases,), 1 for the head of a longer phrase.
+    widths: (2, LONGEST), each length's window, and its reach as the head of a longer phrase.
+    """
     ids, start = np.empty(4 * len(term), np.int32), np.empty(4 * len(term), np.int32)
     mask = np.empty(4 * len(term), np.uint16)
     ptr = np.zeros(len(doc_ptr), np.int64)
@@ -72,6 +77,7 @@ def _match(
 
 @kernel
 def _longer(array: Ints, size: int) -> Any:
+    """Copy an array into the start of a new one of `size` elements."""
     longer = np.empty(size, array.dtype)
     for i in range(len(array)):
         longer[i] = array[i]
@@ -85,6 +91,10 @@ def tally(ids: Ints, amounts: Floats, doc_ptr: Ints) -> Sparse:
 
 @kernel
 def _tally(ids: Ints, amounts: Floats, doc_ptr: Ints) -> tuple[Ints, Ints, Floats]:
+    """Return the columns of a Sparse, each row in the order in which its ids first occur.
+
+    ids, amounts: (n_occurrences,), in the runs of `doc_ptr`. `slots` is an open hash table.
+    """
     ptr = np.zeros(len(doc_ptr), np.int64)
     distinct = np.empty(len(ids), np.int32)
     totals = np.empty(len(ids), np.float32)

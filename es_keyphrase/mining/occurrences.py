@@ -40,6 +40,7 @@ class Occurrences(NamedTuple):
 
 @kernel
 def single(term: Ints) -> tuple[Ints, Ints, Ints]:
+    """Return the columns of Occurrences for each stem hash of `term` as a phrase of one word."""
     keys, start = np.empty(len(term), np.int64), np.empty(len(term), np.int32)
     mask = np.empty(len(term), np.uint16)
     for i in range(len(term)):
@@ -49,6 +50,7 @@ def single(term: Ints) -> tuple[Ints, Ints, Ints]:
 
 @inline
 def _width(mask: int) -> int:
+    """Count the terms from an occurrence's first to its last."""
     width = 1
     while mask >> width:
         width += 1
@@ -57,6 +59,7 @@ def _width(mask: int) -> int:
 
 @kernel
 def count_extensions(start: Ints, mask: Ints, alive: Bools, room: Ints, reach: int) -> int:
+    """Count the occurrences that `extend` would make if every term were usable."""
     total = 0
     for i in range(len(start)):
         if alive[i]:
@@ -76,7 +79,11 @@ def extend(
     reach: int,
     most: int,
 ) -> tuple[Ints, Ints, Ints]:
-    """An empty `usable` allows every term."""
+    """Return the columns of the Occurrences that are one term longer.
+
+    keys, start, mask, alive: (n_occurrences,); only those alive are extended.
+    term, room: (n_terms,), as in Stream. usable: (n_terms,), or empty to allow every term.
+    """
     new_keys, new_start = np.empty(most, np.int64), np.empty(most, np.int32)
     new_mask = np.empty(most, np.uint16)
     count = 0
@@ -92,6 +99,7 @@ def extend(
 
 @kernel
 def _terms(chosen: Ints, start: Ints, mask: Ints, term: Ints, length: int) -> Ints:
+    """Read the stem hashes that the masks of the `chosen` occurrences pick out of `term`."""
     terms = np.empty((len(chosen), length), np.int64)
     for row in range(len(chosen)):
         first, bits, column = int(start[chosen[row]]), int(mask[chosen[row]]), 0

@@ -1,4 +1,4 @@
-"""The short vectors by which records are found: which phrases they keep, and at what weight."""
+"""The short vectors that find the records of a class: which phrases they keep, at what weight."""
 
 import math
 from collections.abc import Mapping
@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.kernel import kernel
 from ..core.sparse import Floats, Ints, Sparse, columns
 from .weighting import unit_vectors
 
@@ -37,7 +36,7 @@ class Similarity(NamedTuple):
 
     def vectors(self, counts: Sparse, term_ptr: Ints, sizes: Sizes) -> Sparse:
         """Keep more of a long text's phrases, by the square root of its number of terms."""
-        kept = _kept(term_ptr, *sizes)
+        kept = (sizes[0] * np.sqrt(np.diff(term_ptr) / _USUAL_TERMS)).astype(np.int64).clip(*sizes)
         return unit_vectors(counts, self.weight, most=kept)
 
     def to_arrays(self) -> dict[str, Any]:
@@ -49,18 +48,8 @@ class Similarity(NamedTuple):
         if "similarity_sizes" not in arrays:  # format 1, whose records hold vectors made so
             return cls(arrays["weight"], *_FULL)
         weight, sizes = columns(arrays, similarity_weight="f4", similarity_sizes="i8")
-        a, b, c, d = sizes.tolist()
-        if len(weight) != len(arrays["weight"]) or not (
-            0 < a <= b <= _MOST and 0 < c <= d <= _MOST
-        ):
+        stored, query = map(tuple, sizes.reshape(2, 2).tolist())
+        in_range = all(0 < usual <= most <= _MOST for usual, most in (stored, query))
+        if len(weight) != len(arrays["weight"]) or not in_range:
             raise ValueError("the similarity does not fit the phrases")
-        return cls(weight, (a, b), (c, d))
-
-
-@kernel
-def _kept(term_ptr: Ints, usual: int, most: int) -> Ints:
-    kept = np.empty(len(term_ptr) - 1, np.int64)
-    for doc in range(len(kept)):
-        share = (term_ptr[doc + 1] - term_ptr[doc]) / _USUAL_TERMS
-        kept[doc] = min(max(usual, int(usual * math.sqrt(share))), most)
-    return kept
+        return cls(weight, stored, query)

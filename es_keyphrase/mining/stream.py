@@ -75,7 +75,11 @@ class Streamer:
 def _kept(
     dropped: Bools, gap: Ints, form: Ints, form_stem: Ints, stem_hash: Ints, doc_ptr: Ints
 ) -> tuple[Ints, Ints, Ints, Ints]:
-    """Return the `term`, `first`, `room` and `doc_ptr` of the words that are not dropped."""
+    """Return the `term`, `first`, `room` and `doc_ptr` of the words that are not dropped.
+
+    dropped, gap, form: (n_words,), as in Corpus. form_stem, stem_hash: the lexicon's tables.
+    It works backwards, so that it knows how many terms follow each.
+    """
     at = len(gap)
     for word in range(len(gap)):
         at -= int(dropped[word])
@@ -106,7 +110,11 @@ def _replace(
     target: Ints,
     target_ptr: Ints,
 ) -> tuple[Ints, Ints, Ints, Ints]:
-    """Put each rule's target where its source stands. `heads` are the sources' first terms."""
+    """Put each rule's target where its source stands; return `term`, `first`, `last` and `room`.
+
+    term, word, room: (n_terms,), as in Stream. heads: (n_rules,), each source's first term, rising.
+    source, target: the rules' stem hashes, in the runs of `source_ptr` and `target_ptr`.
+    """
     rule_at = np.full(len(term), -1, np.int32)
     size = at = 0
     while at < len(term):

@@ -14,6 +14,7 @@ _LEAD_BOOST = 3
 _LEAD_WORDS = 20  # after which half of that boost is left
 _TITLE_BOOST = 3
 _TITLE_WORDS = 40
+_LENGTH_DISCOUNT = 0.6  # for each word after the first, since the words also count by themselves
 _ALL = np.empty(0, np.int64)
 
 
@@ -46,6 +47,10 @@ def prominence(corpus: Corpus, stream: Stream) -> Floats:
 
 @kernel
 def _prominence(word: Ints, doc_ptr: Ints, segment_ptr: Ints, doc_segments: Ints) -> Floats:
+    """Return `prominence`, (n_terms,).
+
+    word, doc_ptr: a Stream's `first` and `doc_ptr`. segment_ptr, doc_segments: as in Corpus.
+    """
     amounts = np.empty(len(word), np.float32)
     for doc in range(len(doc_ptr) - 1):
         if doc_ptr[doc] == doc_ptr[doc + 1]:
@@ -59,6 +64,16 @@ def _prominence(word: Ints, doc_ptr: Ints, segment_ptr: Ints, doc_segments: Ints
             lead = _LEAD_BOOST * _LEAD_WORDS / (_LEAD_WORDS + position)
             amounts[at] = 1 + lead + (_TITLE_BOOST if position < title else 0)
     return amounts
+
+
+def phrase_weights(idf: Floats, q: Floats, lengths: Ints, pinned: Ints) -> Floats:
+    """Weigh each phrase by idf x sqrt(q), less for a longer one.
+
+    The phrases whose ids are in `pinned` lose nothing for their length or for a q under 1.
+    """
+    weight: Floats = idf * np.sqrt(q) * _LENGTH_DISCOUNT ** (lengths - 1.0)
+    weight[pinned] = idf[pinned] * np.sqrt(np.maximum(q[pinned], 1))
+    return weight
 
 
 def idf_and_q(counts: Sparse, n_features: int, known: Labelled) -> tuple[Floats, Floats]:
@@ -95,6 +110,11 @@ def _statistics(
     sizes: Ints,
     classes: int,
 ) -> tuple[Floats, Floats]:
+    """Return the weighted document frequency and the q of each of `n` features.
+
+    ids, ptr: each record's features. weights: (n_docs,). label_ptr: each record's run of labels.
+    member_ptr, members: each class's records, `sizes` of them; `classes` counts those with any.
+    """
     df = np.zeros(n, np.float64)
     labelled = np.zeros(n, np.int32)
     for doc in range(len(ptr) - 1):
@@ -149,6 +169,11 @@ def unit_vectors(counts: Sparse, weight: Floats, binary: bool = False, most: Int
 def _unit_vectors(
     ids: Ints, counts: Floats, ptr: Ints, weight: Floats, binary: bool, sizes: Ints
 ) -> tuple[Ints, Ints, Floats]:
+    """Return the columns of `unit_vectors`. Of equal values at the cut, the earliest are kept.
+
+    ids, counts, ptr: the columns of the counts. weight: (n_features,).
+    sizes: (n_docs,), the most that each row keeps, or empty for no limit.
+    """
     new_ptr = np.zeros(len(ptr), np.int64)
     kept = np.empty(len(ids), np.int32)
     values = np.empty(len(ids), np.float32)
