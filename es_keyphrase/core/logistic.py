@@ -15,24 +15,27 @@ def link(logits: Floats, independent: bool) -> Floats:
 
 
 def fit(
-    signals: Floats,
+    inputs: Floats,
     truth: Bools,
     weights: Floats,
     independent: bool,
     start: Floats,
     floors: Floats,
     precision: float | Floats = 0.1,
+    counted: Bools | None = None,
 ) -> tuple[float, ...]:
     """Return the coefficients, none under its floor, whose logits best explain the truth.
 
-    signals: (n_signals, n_docs, n_classes). truth: (n_docs, n_classes). weights: (n_docs, 1).
+    inputs: (n_inputs, n_docs, n_classes). truth: (n_docs, n_classes). weights: (n_docs, 1).
     `precision`, one for all or one for each, draws the coefficients to where they started.
+    `counted`, shaped as `truth`, leaves out the places that are false.
     """
     target = truth if independent else truth / truth.sum(axis=1, keepdims=True)
-    flat = signals.reshape(len(start), -1)
+    left_out = 0.0 if counted is None else np.where(counted, 0, -1e9)
+    flat = inputs.reshape(len(start), -1)
 
     def evaluate(theta: Floats) -> tuple[float, Floats]:
-        p = link((theta @ flat).reshape(truth.shape), independent)
+        p = link((theta @ flat).reshape(truth.shape) + left_out, independent)
         likelihood = np.log(np.where(truth, p, 1 - p if independent else 1) + 1e-12)
         loss = -(weights * likelihood * (1 if independent else target)).sum()
         return float(loss + (precision * (theta - start) ** 2).sum() / 2), p
@@ -43,7 +46,7 @@ def fit(
         slope = flat @ (weights * (p - target)).ravel() + precision * (theta - start)
         curve = (flat * (weights * (p * (1 - p) if independent else p)).ravel()) @ flat.T
         if not independent:
-            means = (signals * p).sum(axis=2)
+            means = (inputs * p).sum(axis=2)
             curve -= (means * weights.T) @ means.T
         curve += precision * np.eye(len(start))
         free = (theta > floors) | (slope < 0)

@@ -1,11 +1,11 @@
-"""Margins and votes to probabilities, by a few coefficients fitted on held-out records.
+"""The signals' cues to probabilities, by coefficients fitted on held-out records.
 
-With one label a record, the probabilities are a softmax over the classes; with several, each
-class has its own. The blend of `auto` is nothing more than a fit to both margins and votes.
+With one label a record, the probabilities are a softmax over the shortlist; with several, each
+class has its own. A method's blend of signals is nothing more than a fit to all their cues.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -14,45 +14,20 @@ import numpy as np
 from ..core.logistic import fit, link
 from ..core.rows import Method
 from ..core.sparse import Bools, Floats
+from .findings import Findings
+from .shortlist import row_best
+from .signals import KINDS, cues_of
 
-_CLOSE = 0.5  # a gap to the best margin counts less and less from about here
-
-
-class _Signal(NamedTuple):
-    """`start` also serves when there is too little to validate on.
-
-    Floors keep the order of margins and of votes, and keep votes counting.
-    """
-
-    of: Callable[[Floats], Floats]
-    start: float
-    floor: float
+_CONSTANT = "constant"
+_CLOSED = -1e9  # the logit of a place that holds no class to give
 
 
-def _best(values: Floats) -> Floats:
-    best: Floats = values.max(axis=1, keepdims=True)
-    return best
+class Truth(NamedTuple):
+    """The real labels of held-out records."""
 
-
-# The last of each list is for records with several labels only.
-_OF_MARGINS = [
-    _Signal(lambda margins: margins, 4, 0.2),
-    _Signal(lambda margins: -np.log1p((_best(margins) - margins) / _CLOSE), 0, 0),
-    _Signal(lambda margins: np.minimum(margins, 0), 0, 0),
-]
-_OF_VOTES = [
-    _Signal(lambda votes: votes, 3, 0.3),
-    _Signal(np.sqrt, 2, 0),
-    _Signal(lambda votes: votes / np.maximum(_best(votes), 1e-9), 1, 0),
-]
-
-
-def _signals(method: Method, multi: bool) -> list[tuple[_Signal, bool]]:
-    """Return a method's signals, each with whether it is made of votes."""
-    margins = [(it, False) for it in _OF_MARGINS[: 2 + multi] if method != "neighbours"]
-    votes = [(it, True) for it in _OF_VOTES[: 2 + multi] if method != "weights"]
-    constant = _Signal(np.ones_like, -4 if votes else 0, -math.inf), False
-    return margins + votes + [constant] * multi
+    right: Bools  # (n_docs, width): the shortlisted class is one of the record's
+    due: Floats  # (n_docs,) how many labels it has, shortlisted or not
+    weights: Floats  # (n_docs,) how many records it stands for
 
 
 def _odds(p: Floats) -> Floats:
@@ -65,7 +40,7 @@ def _odds(p: Floats) -> Floats:
 class Calibration:
     method: Method
     multi: bool
-    coefficients: tuple[float, ...]
+    coefficients: Mapping[str, float]  # by the cue's full name
     # A softmax is too sure of easy records and too shy of hard ones, so the best label's
     # log-odds get a slope and an offset of their own.
     correction: tuple[float, ...] = (1.0, 0.0)
@@ -75,37 +50,37 @@ class Calibration:
     usual_evidence: float = 1.0
 
     def __post_init__(self) -> None:
-        numbers = (*self.coefficients, *self.correction, self.threshold, self.usual_evidence)
+        numbers = *self.coefficients.values(), *self.correction, self.threshold, self.usual_evidence
         if not isinstance(self.multi, bool) or not self.usual_evidence > 0:
             raise ValueError("the calibration is out of range")
-        expected = len(_signals(self.method, self.multi)) + 4
-        if len(numbers) != expected or not all(map(math.isfinite, numbers)):
-            raise ValueError("the calibration does not fit its method")
+        if len(self.correction) != 2 or not all(map(math.isfinite, numbers)):
+            raise ValueError("the calibration is not whole")
 
     @classmethod
-    def default(cls, method: Method, multi: bool) -> "Calibration":
-        return cls(method, multi, tuple(signal.start for signal, _ in _signals(method, multi)))
+    def default(cls, method: Method, multi: bool, cues: Collection[str]) -> "Calibration":
+        """Return the blend of the named cues that serves when nothing has been validated."""
+        declared = cues_of(KINDS, multi)
+        coefficients = {name: declared[name].start for name in cues}
+        if multi:  # a vote only ever adds to a logit, while a margin is mostly below zero
+            coefficients[_CONSTANT] = 0 if method == "weights" else -4
+        return cls(method, multi, coefficients)
 
-    def signals(self, margins: Floats, votes: Floats) -> list[Floats]:
-        pairs = _signals(self.method, self.multi)
-        return [signal.of(votes if of_votes else margins) for signal, of_votes in pairs]
-
-    def probabilities(
-        self, margins: Floats, votes: Floats, evidence: Floats, allowed: Bools | None = None
-    ) -> Floats:
-        """Return (n_docs, n_classes); a class that is not allowed gets 0."""
-        logits = np.zeros(margins.shape)
-        for coefficient, signal in zip(
-            self.coefficients, self.signals(margins, votes), strict=True
-        ):
-            logits += coefficient * signal
-        trust = np.sqrt(np.clip(evidence / self.usual_evidence, 1e-4, 1))[:, None]
+    def probabilities(self, findings: Findings) -> Floats:
+        """Return (n_docs, width); a place that is not open gets 0."""
+        in_phrases = np.sqrt(np.clip(findings.evidence / self.usual_evidence, 1e-4, 1))
+        trust = np.max([in_phrases, *findings.trust.values()], axis=0)[:, None]
+        logits = np.full(findings.open.shape, self.coefficients.get(_CONSTANT, 0.0))
+        for name, values in findings.cues.items():
+            if findings.trust and name.partition(".")[0] not in findings.trust:
+                # Where another signal has more to go on, the phrases tell classes apart less.
+                mean = _row_mean(values, findings.open)
+                values = mean + (values - mean) * in_phrases[:, None] / trust
+            logits += self.coefficients.get(name, 0.0) * values
         logits = np.minimum(logits, logits * trust) if self.multi else logits * trust
-        if allowed is not None:
-            logits[:, ~allowed] = -1e9
-        p = link(logits, self.multi)
-        if self.multi:
-            return p
+        p = link(np.where(findings.open, logits, _CLOSED), self.multi)
+        return p if self.multi else self._corrected(p) * findings.open
+
+    def _corrected(self, p: Floats) -> Floats:
         best = np.arange(len(p)), p.argmax(axis=1)
         slope, offset = self.correction
         corrected = link(slope * _odds(p[best]) + offset, True)
@@ -125,41 +100,51 @@ class Calibration:
         return chosen
 
 
-def calibrate(
-    method: Method,
-    multi: bool,
-    margins: Floats,
-    votes: Floats,
-    evidence: Floats,
-    truth: Bools,
-    weights: Floats,
-) -> Calibration:
-    """Fit to held-out records: arrays of (n_docs, n_classes), and two of (n_docs,)."""
-    usual = float(np.sort(evidence)[len(evidence) // 20])
-    found = replace(Calibration.default(method, multi), usual_evidence=usual)
-    signals = np.stack(found.signals(margins, votes)).astype(np.float64)
-    weights = (weights / weights.mean())[:, None]
-    floors = np.array([signal.floor for signal, _ in _signals(method, multi)])
-    start = np.array(found.coefficients, np.float64)
-    found = replace(found, coefficients=fit(signals, truth, weights, multi, start, floors))
-    p = found.probabilities(margins, votes, evidence)
+def _row_mean(values: Floats, counted: Bools) -> Floats:
+    totals = (values * counted).sum(axis=1, keepdims=True)
+    mean: Floats = totals / np.maximum(counted.sum(axis=1, keepdims=True), 1)
+    return mean
+
+
+def calibrate(method: Method, multi: bool, findings: Findings, truth: Truth) -> Calibration:
+    """Fit to held-out records, all of them answerable."""
+    amounts = np.sort(findings.evidence[findings.evidence > 0])
+    usual = float(amounts[len(amounts) // 20]) if len(amounts) else 1.0
+    found = replace(Calibration.default(method, multi, findings.cues), usual_evidence=usual)
+    truth = truth._replace(weights=truth.weights / truth.weights.mean())
+    found = replace(found, coefficients=_fitted(found, findings, truth))
+    p = found.probabilities(findings)
     if multi:
-        return replace(found, threshold=_best_threshold(p, truth, weights))
-    right = np.take_along_axis(truth, p.argmax(axis=1)[:, None], axis=1)
-    odds = _odds(_best(p))
+        return replace(found, threshold=_best_threshold(p, truth))
+    right = np.take_along_axis(truth.right, p.argmax(axis=1)[:, None], axis=1)
+    odds = _odds(row_best(p))
     start, floors = np.array(found.correction), np.array([0.3, -math.inf])
     # Held firmly, or a few dozen records that all came out right would make every answer certain.
-    signals = np.stack([odds, np.ones_like(odds)])
-    correction = fit(signals, right, weights, True, start, floors, precision=10)
+    cues = np.stack([odds, np.ones_like(odds)])
+    correction = fit(cues, right, truth.weights[:, None], True, start, floors, precision=10)
     return replace(found, correction=correction)
 
 
-def _best_threshold(p: Floats, truth: Bools, weights: Floats) -> float:
+def _fitted(default: Calibration, findings: Findings, truth: Truth) -> dict[str, float]:
+    names, declared = list(default.coefficients), cues_of(KINDS, default.multi)
+    start = np.array(list(default.coefficients.values()), np.float64)
+    floors = np.array([declared[name].floor if name in declared else -math.inf for name in names])
+    ones = np.ones(findings.open.shape, np.float32)
+    cues = np.stack([findings.cues.get(name, ones) for name in names]).astype(np.float64)
+    # A softmax learns nothing from a record whose label is not on its shortlist.
+    rows = slice(None) if default.multi else truth.right.any(axis=1)
+    examples = cues[:, rows], truth.right[rows], truth.weights[rows, None]
+    fitted = fit(*examples, default.multi, start, floors, counted=findings.open[rows])
+    return dict(zip(names, fitted, strict=True))
+
+
+def _best_threshold(p: Floats, truth: Truth) -> float:
     """Return the threshold of the best micro-F1. For true probabilities that is half of it."""
-    p = np.where(p == _best(p), 1.0, p)
-    wanted = float((weights * truth).sum())
+    p = np.where(p == row_best(p), 1.0, p)
+    wanted = float(truth.weights @ truth.due)
     likely = p >= 0.02
-    p, right, weights = p[likely], truth[likely], np.broadcast_to(weights, p.shape)[likely]
+    weights = np.broadcast_to(truth.weights[:, None], p.shape)[likely]
+    p, right = p[likely], truth.right[likely]
     best = max(
         2 * (weights * right)[p >= cut].sum() / (weights[p >= cut].sum() + wanted)
         for cut in np.arange(0.02, 0.9, 0.02)

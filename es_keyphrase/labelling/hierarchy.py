@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from ..core.errors import SettingsError
+from ..files import Vocabulary
 
 _DOTTED = re.compile(r"\w+(\.\w+)+")
 # In E11.65 or 516.35 every character after the dot is a level. In 1.10 or C04.557.337 none is.
@@ -18,8 +19,9 @@ _CHAPTERS = 3  # first letters that show a set of labels to be such codes, not C
 class Hierarchy:
     """The labels of a model, with the broader ones above them, which need not be its classes."""
 
-    def __init__(self, classes: Sequence[str], parents: Mapping[str, Sequence[str]]) -> None:
-        self._classes, self._parents = classes, parents
+    def __init__(self, classes: Sequence[str], vocabulary: Vocabulary) -> None:
+        self._classes = classes
+        self._parents = {it.id: it.parents for it in vocabulary.concepts if it.parents}
 
     def parents(self, label: str) -> Sequence[str]:
         if self._parents:

@@ -1,9 +1,9 @@
-"""The `neighbours` method: a vote of the nearest labelled records by squared similarity."""
+"""The nearest records, found in memory."""
 
 import numpy as np
 
 from ..core.kernel import kernel
-from ..core.sparse import Floats, Ints, Sparse, gather, owners, rank
+from ..core.sparse import Floats, Ints, Sparse, rank
 
 NEIGHBOURS = 30
 
@@ -44,17 +44,3 @@ def _nearest(
         for at in range(start, new_ptr[query + 1]):
             best[at], cosines[at] = touched[best[at]], totals[best[at]]
     return new_ptr, best[: new_ptr[-1]], cosines[: new_ptr[-1]]
-
-
-def vote(hits: Sparse, labels: Sparse, n_classes: int) -> Floats:
-    """Return each class's share of each query's vote, (n_queries, n_classes).
-
-    hits: (n_queries, n_records) similarities. labels: (n_records, n_classes).
-    """
-    query, strength = owners(hits.ptr).astype(np.int64), hits.values.astype(np.float64) ** 2
-    ptr, places = gather(labels.ptr, hits.ids)
-    hit = owners(ptr)
-    cells = query[hit] * n_classes + labels.ids[places]
-    votes = np.bincount(cells, strength[hit], hits.n_rows * n_classes).reshape(-1, n_classes)
-    totals = np.bincount(query, strength, hits.n_rows)
-    return (votes / np.maximum(totals, 1e-30)[:, None]).astype(np.float32)

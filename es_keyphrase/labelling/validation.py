@@ -5,107 +5,130 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from ..core.rows import Method
-from ..core.sparse import Bools, Floats, Ints, owners
+from ..core.sparse import Floats, Ints, Sparse
 from ..mining.authority import Pins, build
 from ..mining.settings import MiningSettings
 from ..mining.stream import Streamer
 from ..mining.weighting import Labelled
-from ..text.corpus import Corpus
-from .calibration import Calibration, calibrate
-from .linear import learn_linear
-from .neighbours import NEIGHBOURS, nearest, vote
+from .calibration import Calibration, Truth, calibrate
+from .findings import Findings, examine, joined
+from .neighbours import NEIGHBOURS, nearest
+from .protocol import Batch, Neighbours, Scheme, Signal, Source
+from .signals import KINDS, cues_of, used_by
 
 FOLDS = 5
 FEWEST = 10  # held-out records, below which scores keep their default calibration
+METHODS: tuple[Method, ...] = get_args(Method)
 _ENOUGH = 1_500  # labels on held-out records
 _MOST_CELLS = 3_000_000  # held-out records times classes
 
 
-class Trial(NamedTuple):
-    """What a model learned without some records says of them; arrays of (n_docs, n_classes)."""
+class Course(NamedTuple):
+    """The records to learn from, and one way of mining them."""
 
-    margins: Floats
-    votes: Floats
-    evidence: Floats  # (n_docs,)
-    truth: Bools
+    source: Source
+    known: Labelled
+    scheme: Scheme
+    streamer: Streamer
+    mining: MiningSettings
+    pins: Pins
+
+
+class Trial(NamedTuple):
+    """What a model learned without some records says of them."""
+
+    findings: dict[Method, Findings]
+    labels: Sparse  # (n_docs, n_classes), their own
     weights: Floats  # (n_docs,)
-    unanswered: Floats  # the weights of the records with no known phrase, which are left out above
 
 
 class Validated(NamedTuple):
-    calibrations: dict[Method, Calibration]
-    scores: dict[Method, float]  # micro-F1 on the held-out records; empty with too few
+    calibrations: dict[Method, Calibration]  # empty with too few held-out records
+    scores: dict[Method, float]  # micro-F1 on those records
     records: int
 
 
-def held_out(fold: Ints, known: Labelled) -> list[Ints]:
-    """Return the labelled records of as many folds as it takes to have enough of them."""
+def learn_signals(batch: Batch, known: Labelled, scheme: Scheme) -> list[Signal]:
+    """Learn every signal that applies."""
+    return [signal for kind in KINDS if (signal := kind.learn(batch, known, scheme)) is not None]
+
+
+def default_calibrations(signals: list[Signal], multi: bool) -> dict[Method, Calibration]:
+    return {
+        method: Calibration.default(method, multi, cues_of(used_by(method, signals), multi))
+        for method in METHODS
+    }
+
+
+def held_out(fold: Ints, known: Labelled, every: bool = False) -> list[Ints]:
+    """Return the labelled records of as many folds as it takes to have enough, or of `every`."""
     chosen: list[Ints] = []
     counts = np.diff(known.labels.ptr)[: len(fold)]
     labelled, total = counts > 0, 0
-    most = max(_MOST_CELLS // known.n_classes, _ENOUGH)
-    for number in range(FOLDS):
+    most = len(fold) if every else max(_MOST_CELLS // known.n_classes, _ENOUGH)
+    for number in range(int(fold.max(initial=0)) + 1):
         docs = np.flatnonzero(labelled & (fold == number))
-        if total < _ENOUGH and 0 < len(docs) < labelled.sum():
+        if (every or total < _ENOUGH) and 0 < len(docs) < labelled.sum():
             chosen.append(docs[np.linspace(0, len(docs) - 1, min(len(docs), most)).astype(int)])
             total += int(counts[chosen[-1]].sum())
     return chosen
 
 
 def try_fold(
-    corpus: Corpus,
-    known: Labelled,
-    fold: Ints,
-    tested: Ints,
-    streamer: Streamer,
-    settings: MiningSettings,
-    pins: Pins,
-    multi: bool,
+    course: Course, fold: Ints, tested: Ints, methods: tuple[Method, ...] = METHODS
 ) -> Trial:
-    """Mine and train without the fold of the `tested` records, then score them."""
-    outside = np.ones(len(corpus), np.bool_)
+    """Mine and learn without the fold of the `tested` records, then examine them."""
+    source, known, scheme, streamer, mining, pins = course
+    outside = np.ones(len(source.corpus), np.bool_)
     outside[: len(fold)] = fold != fold[tested[0]]
     docs = np.flatnonzero(outside)
-    part, seen = corpus.take(docs), known.take(docs)
-    authority, _, found = build(part, streamer(part), seen, settings, pins)
-    found = found.unplaced()
-    linear = learn_linear(part, found, authority, seen, multi)
-    voters = np.flatnonzero(np.diff(seen.labels.ptr) * seen.weights)
-    stored = authority.stored(found).take(voters)
+    part, seen = source.corpus.take(docs), known.take(docs)
+    authority, _, found = build(part, streamer(part), seen, mining, pins)
+    taught = Batch(part, authority, found, source=source, rows=docs)
+    signals = learn_signals(taught, seen, scheme)
 
-    part, answers = corpus.take(tested), known.take(tested)
-    found = authority.find(part, streamer(part))
-    vectors = authority.whole(found.counts)
-    hits = nearest(authority.queries(found), stored, len(authority.table), NEIGHBOURS)
-    truth = np.zeros((len(tested), known.n_classes), np.bool_)
-    truth[owners(answers.labels.ptr), answers.labels.ids] = True
-    evidence = authority.evidence(part, found)
-    answered = evidence > 0
-    return Trial(
-        linear.scores(part, found, vectors)[answered],
-        vote(hits, seen.labels.take(voters), known.n_classes)[answered],
-        evidence[answered],
-        truth[answered],
-        answers.weights[answered],
-        answers.weights[~answered],
-    )
+    part = source.corpus.take(tested)
+    batch = Batch(part, authority, authority.find(part, streamer(part)), source=source, rows=tested)
+    if methods != ("weights",):
+        voters = np.flatnonzero(np.diff(seen.labels.ptr) * seen.weights)
+        stored, queries = authority.stored(found).take(voters), authority.queries(batch.found)
+        hits = nearest(queries, stored, len(authority.table), NEIGHBOURS)
+        batch.neighbours = Neighbours(hits, seen.labels.take(voters))
+    asked = dict.fromkeys(signal for method in methods for signal in used_by(method, signals))
+    opinions = {signal: signal.opinion(batch) for signal in asked}
+    everything = np.ones(known.n_classes, np.bool_)
+    findings = {}
+    for method in methods:
+        own = {signal: opinions[signal] for signal in used_by(method, signals)}
+        findings[method] = examine(batch, own, scheme.multi, known.n_classes, everything)
+    return Trial(findings, known.labels.take(tested), known.weights[tested])
 
 
 def validate(trials: list[Trial], multi: bool) -> Validated:
-    """Calibrate every method on the trials, and score it there."""
-    methods: tuple[Method, ...] = get_args(Method)
-    count = sum(len(trial.weights) for trial in trials)
-    if count < FEWEST:
-        return Validated({method: Calibration.default(method, multi) for method in methods}, {}, 0)
-    margins, votes, evidence, truth, weights, unanswered = map(
-        np.concatenate, zip(*trials, strict=True)
-    )
+    """Calibrate each method of the trials on them, and score it there."""
+    if sum(int((next(iter(it.findings.values())).answerable).sum()) for it in trials) < FEWEST:
+        return Validated({}, {}, 0)
+    labels = _end_to_end([trial.labels for trial in trials])
+    weights, due = np.concatenate([trial.weights for trial in trials]), np.diff(labels.ptr)
     calibrations, scores = {}, {}
-    for method in methods:
-        calibrations[method] = fit = calibrate(
-            method, multi, margins, votes, evidence, truth, weights
-        )
-        chosen = fit.decide(fit.probabilities(margins, votes, evidence))
-        both = weights @ (chosen.sum(axis=1) + truth.sum(axis=1)) + 2 * unanswered.sum()
-        scores[method] = round(float(2 * weights @ (chosen & truth).sum(axis=1) / both), 4)
-    return Validated(calibrations, scores, count + len(unanswered))
+    for method in trials[0].findings:
+        findings = joined([trial.findings[method] for trial in trials])
+        right = findings.shortlist.pick(labels) > 0
+        docs = np.flatnonzero(findings.answerable)
+        if not len(docs):
+            continue
+        findings, truth = findings.take(docs), Truth(right[docs], due[docs], weights[docs])
+        calibrations[method] = fitted = calibrate(method, multi, findings, truth)
+        chosen = fitted.decide(fitted.probabilities(findings))
+        # A record that gets no answer counts as one wrong label.
+        given = np.ones(len(due))
+        given[docs] = chosen.sum(axis=1)
+        hits = truth.weights @ (chosen & truth.right).sum(axis=1)
+        scores[method] = round(float(2 * hits / (weights @ (given + due))), 4)
+    return Validated(calibrations, scores, len(weights))
+
+
+def _end_to_end(parts: list[Sparse]) -> Sparse:
+    lengths = np.concatenate([np.diff(part.ptr) for part in parts])
+    ids, values = (np.concatenate(it) for it in list(zip(*parts, strict=True))[1:])
+    return Sparse(np.append(0, lengths.cumsum()), ids, values)

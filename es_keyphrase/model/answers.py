@@ -1,6 +1,6 @@
 """Labels for a batch of records, with their reasons."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -9,7 +9,9 @@ import numpy as np
 from ..core.options import Options, as_texts, option
 from ..core.rows import Answer, LabelRow, Method, PhraseRow
 from ..core.sparse import Bools, Floats, Ints, Sparse, best_places, marked_in_runs, pointers
-from ..labelling.neighbours import vote
+from ..labelling.findings import examine
+from ..labelling.protocol import Batch, Neighbours
+from ..labelling.signals import Weights
 
 if TYPE_CHECKING:
     from .reading import Reading
@@ -55,25 +57,30 @@ def classify(
     evidence: bool = True,
 ) -> list[Answer]:
     """Label each record. `neighbours` and `auto` need `hits`."""
-    reading.model.require_labels()
-    classes, margins, votes = _signals(reading, method, hits or [()] * len(reading))
+    model = reading.model
+    labeller, batch = model.labeller, Batch(reading.corpus, model.authority, reading.found)
+    classes: Sequence[str] = model.classes
+    if method != "weights":
+        classes, batch.neighbours = _neighbours(model.class_ids, hits or [()] * len(reading))
+    opinions = {signal: signal.opinion(batch) for signal in labeller.signals(method)}
     allowed = _allowed(classes, only, exclude)
-    calibration = reading.model.calibrations[method]
-    amount = reading.model.authority.evidence(reading.corpus, reading.found)
-    probabilities = calibration.probabilities(margins, votes, amount, allowed)
-    answered = amount > 0
+    findings = examine(batch, opinions, labeller.multi, len(model.classes), allowed)
+    calibration = labeller.calibration(method)
+    probabilities = calibration.probabilities(findings)
+    answered = findings.answerable
     if method == "neighbours":
-        answered &= (votes[:, allowed] > 0).any(axis=1)
+        answered &= (findings.cues["vote.share"] * findings.open).any(axis=1)
     decision = calibration.decide(probabilities)
-    chosen = decision & (probabilities >= min_confidence) & allowed
+    chosen = decision & (probabilities >= min_confidence) & findings.open
     n_chosen = chosen.sum(axis=1) * answered
-    n_ranked = np.maximum(n_chosen, min(top, int(allowed.sum()))) * answered
-    best = _best(np.where(allowed, probabilities, -1), int(n_ranked.max(initial=1)))
+    n_ranked = np.maximum(n_chosen, np.minimum(top, findings.open.sum(axis=1))) * answered
+    best = _best(np.where(findings.open, probabilities, -1), int(n_ranked.max(initial=1)))
     scores = np.take_along_axis(probabilities, best, axis=1).round(6)
 
     names = reading.model.settings.label_names
     answers: list[Answer] = []
-    columns = best.tolist(), scores.tolist(), n_chosen.tolist(), n_ranked.tolist()
+    ranked_ids = np.take_along_axis(findings.shortlist.classes, best, axis=1)
+    columns = ranked_ids.tolist(), scores.tolist(), n_chosen.tolist(), n_ranked.tolist()
     for ids, values, decided, ranked in zip(*columns, strict=True):
         ranking: list[LabelRow] = [
             {"label": classes[ids[k]], "score": values[k]} for k in range(ranked)
@@ -89,30 +96,16 @@ def classify(
     return answers
 
 
-def _signals(
-    reading: "Reading", method: Method, hits: Hits
-) -> tuple[Sequence[str], Floats, Floats]:
-    """Return the classes, with those that only neighbours carry, their margins and votes."""
-    if method == "weights":
-        margins = reading.model.linear.scores(reading.corpus, reading.found, reading.whole)
-        return reading.model.classes, margins, margins[:0]
-    ids = dict(reading.model.class_ids)
+def _neighbours(class_ids: Mapping[str, int], hits: Hits) -> tuple[list[str], Neighbours]:
+    """Return the classes, followed by the labels that only neighbours carry, and the hits."""
+    ids = dict(class_ids)
     flat = [hit for row in hits for hit in row]
     labels = np.array([ids.setdefault(it, len(ids)) for _, own in flat for it in own], np.int32)
     similarities = np.array([score for score, _ in flat], np.float32)
-    votes = vote(
+    return list(ids), Neighbours(
         Sparse(pointers(list(map(len, hits))), np.arange(len(flat)), similarities),
-        Sparse(pointers([len(own) for _, own in flat]), labels, similarities),
-        len(ids),
+        Sparse(pointers([len(own) for _, own in flat]), labels, np.ones(len(labels), np.float32)),
     )
-    if method == "neighbours":
-        return list(ids), votes, votes
-    margins = reading.model.linear.scores(reading.corpus, reading.found, reading.whole)
-    # The weights say nothing of a label added since mining, so its votes stand in for them:
-    # it ranges from the worst margin, with none, to the best, with as many as any label.
-    share = votes[:, margins.shape[1] :] / np.maximum(votes.max(axis=1, keepdims=True), 1e-9)
-    low, high = margins.min(axis=1, keepdims=True), margins.max(axis=1, keepdims=True)
-    return list(ids), np.hstack([margins, low + (high - low) * share]), votes
 
 
 def _reasons(
@@ -122,7 +115,9 @@ def _reasons(
     phrases = reading.whole
     values = phrases.values
     if method != "neighbours":
-        support = reading.model.linear.support(phrases, labels)
+        weights = reading.model.labeller.signals("weights")[0]
+        assert isinstance(weights, Weights)
+        support = weights.support(phrases, labels)
         supported = marked_in_runs(support > 0, phrases.ptr) > 0
         values = np.where(supported.repeat(np.diff(phrases.ptr)), support, values)
     positive = marked_in_runs(values > 0, phrases.ptr)

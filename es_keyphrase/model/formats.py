@@ -16,4 +16,16 @@ def completed_header(header: dict[str, Any], format: int) -> dict[str, Any]:
         header["settings"]["label_vocabulary"] = [
             {"term": name, "synonyms": [], "id": label} for label, name in names.items()
         ]
+        header["calibrations"] = list(map(_with_named_cues, header["calibrations"]))
     return header
+
+
+def _with_named_cues(calibration: dict[str, Any]) -> dict[str, Any]:
+    """Name a calibration's coefficients, which were a list in a fixed order."""
+    method, count = calibration["method"], 3 if calibration["multi"] else 2
+    margins = ["weights.margin", "weights.gap", "weights.shortfall"][:count]
+    votes = ["vote.share", "vote.root", "vote.lead"][:count]
+    names = {"weights": margins, "neighbours": votes, "auto": margins + votes}[method]
+    names = [*names, "constant"] if calibration["multi"] else names
+    coefficients = dict(zip(names, calibration["coefficients"], strict=True))
+    return {**calibration, "coefficients": coefficients}

@@ -17,8 +17,19 @@ from ..core.rows import Progress, silent
 from ..core.sparse import Sparse, pointers
 from ..extraction import learn_keywords
 from ..labelling.folds import assign_folds
-from ..labelling.linear import learn_linear
-from ..labelling.validation import FEWEST, FOLDS, Validated, held_out, try_fold, validate
+from ..labelling.hierarchy import Hierarchy
+from ..labelling.protocol import Batch, Scheme, Signal, Source
+from ..labelling.validation import (
+    FEWEST,
+    FOLDS,
+    Course,
+    Validated,
+    default_calibrations,
+    held_out,
+    learn_signals,
+    try_fold,
+    validate,
+)
 from ..mining.authority import build, curated
 from ..mining.spelling import listing_arrays, min_shared
 from ..mining.stream import Streamer
@@ -26,6 +37,7 @@ from ..mining.weighting import Labelled
 from ..text.analyzer import STEMMER, Analyzer
 from ..text.corpus import Corpus
 from ..text.records import Fields, Record
+from .labeller import part_of
 from .model import Model
 from .packing import pack
 from .settings import Settings
@@ -47,14 +59,7 @@ def learn(
 ) -> Model:
     """Learn a model. `weights` tells how many records each one of a sample stands for."""
     progress("Learning", 0, None)
-    require_fields(records, settings.fields)
-    settings = settings.for_labels({label for record in records for label in record.labels})
-    size = sum(record.size for record in records)
-    if size > _WORTH_COMPILING:
-        warm()
-    elif size > _WORTH_LOADING:
-        hurry()
-    lesson = _Lesson(records, settings, weights)
+    lesson = Lesson(records, settings, weights)
     with ThreadPoolExecutor(2) as pool:
         try:
             keep, validated, parts, counts = lesson.run(pool, progress)
@@ -65,7 +70,7 @@ def learn(
     header = {
         "version": version,
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
-        "settings": settings.to_json(),
+        "settings": lesson.settings.to_json(),
         "stemmer": STEMMER,
         "analysis": 1,
         "classes": lesson.classes,
@@ -106,12 +111,19 @@ def require_fields(records: Sequence[Record], fields: Fields) -> None:
             raise InputError(f"No record has anything in {name!r}. Check the name in {option}.")
 
 
-class _Lesson:
+class Lesson:
     """The analysed records, followed by label names and pinned phrases as records of weight 0."""
 
     def __init__(
         self, records: Sequence[Record], settings: Settings, weights: Sequence[float] | None
     ) -> None:
+        require_fields(records, settings.fields)
+        settings = settings.for_labels({label for record in records for label in record.labels})
+        size = sum(record.size for record in records)
+        if size > _WORTH_COMPILING:
+            warm()
+        elif size > _WORTH_LOADING:
+            hurry()
         self.records, self.settings = records, settings
         self.classes = sorted(
             {label for record in records for label in record.labels} | settings.label_names.keys()
@@ -154,7 +166,14 @@ class _Lesson:
             np.array([groups.setdefault(r.group or i, i) for i, r in enumerate(everything)]),
         )
         own = lengths[: len(records)]
-        self.multi = bool((own > 1).sum() > _MULTI_SHARE * (own > 0).sum())
+        multi = bool((own > 1).sum() > _MULTI_SHARE * (own > 0).sum())
+        hierarchy = Hierarchy(self.classes, settings.label_vocabulary)
+        self.scheme = Scheme(self.classes, multi, hierarchy, self.analyzer, settings)
+        self.source = Source(self.corpus)
+
+    def course(self, keep_stop_words: bool) -> Course:
+        streamer, pins = self.streamers[keep_stop_words], self.pins[keep_stop_words]
+        return Course(self.source, self.known, self.scheme, streamer, self.settings.mining, pins)
 
     def run(
         self, pool: ThreadPoolExecutor, progress: Progress
@@ -172,7 +191,10 @@ class _Lesson:
         final = None if in_doubt else start(self._fit, False)
         fold = assign_folds(self.records, FOLDS) if labelling else None
         trials = {
-            keep: [start(self._try, fold, tested, keep) for tested in held_out(fold, self.known)]
+            keep: [
+                start(try_fold, self.course(keep), fold, tested)
+                for tested in held_out(fold, self.known)
+            ]
             for keep in (False, True)[: 1 + bool(in_doubt)]
             if fold is not None
         }
@@ -181,7 +203,7 @@ class _Lesson:
             task.result()
             progress("Learning", done, len(tasks) + bool(in_doubt))
         results = {
-            keep: validate([task.result() for task in own], self.multi)
+            keep: validate([task.result() for task in own], self.scheme.multi)
             for keep, own in trials.items()
         } or {False: Validated({}, {}, 0)}
         keep = max(results, key=lambda keep: results[keep].scores.get("auto", 0))
@@ -191,14 +213,14 @@ class _Lesson:
                 "needed), so scores are only rough. Label more records.",
                 FEWEST,
             )
-        parts, counts = final.result() if final else self._fit(keep)
-        return keep, results[keep], {**parts, "keywords": keywords.result()}, counts
+        parts, counts, signals = final.result() if final else self._fit(keep)
+        validated = results[keep]
+        if labelling:
+            calibrations = default_calibrations(signals, self.scheme.multi) | validated.calibrations
+            validated = validated._replace(calibrations=calibrations)
+        return keep, validated, {**parts, "keywords": keywords.result()}, counts
 
-    def _try(self, fold: Any, tested: Any, keep: bool) -> Any:
-        choices = self.streamers[keep], self.settings.mining, self.pins[keep], self.multi
-        return try_fold(self.corpus, self.known, fold, tested, *choices)
-
-    def _fit(self, keep: bool) -> tuple[dict[str, Any], dict[str, int]]:
+    def _fit(self, keep: bool) -> tuple[dict[str, Any], dict[str, int], list[Signal]]:
         corpus, known, streamer, pins = (
             self.corpus,
             self.known,
@@ -211,12 +233,13 @@ class _Lesson:
         parts = {
             "phrases": authority.to_arrays(),
             "listing": listing_arrays(corpus, streamer, found, frequent, authority, known, pins),
-            "labels": {},
         }
-        found = found.unplaced()
+        signals = []
         if len(self.classes) > 1:
-            parts["labels"] = learn_linear(corpus, found, authority, known, self.multi).to_arrays()
-        return parts, {"phrases": int(authority.listed.sum())}
+            batch = Batch(corpus, authority, found, source=self.source)
+            signals = learn_signals(batch, known, self.scheme)
+        parts |= {part_of(it): arrays for it in signals if (arrays := it.to_arrays())}
+        return parts, {"phrases": int(authority.listed.sum())}, signals
 
     def _keywords(self) -> dict[str, Any]:
         corpus: Corpus = self.corpus

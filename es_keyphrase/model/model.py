@@ -7,16 +7,14 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
 from ..core import rows
 from ..core.errors import KeyphraseError, ModelError
 from ..extraction import KeywordModel
-from ..labelling.calibration import Calibration
 from ..labelling.hierarchy import Hierarchy
-from ..labelling.linear import Linear
 from ..labelling.neighbours import NEIGHBOURS
 from ..mining.authority import Authority
 from ..mining.listing import Completions, Listing
@@ -24,6 +22,7 @@ from ..mining.stream import Streamer
 from ..text.analyzer import STEMMER, Analyzer
 from ..text.records import Record
 from .formats import completed_header
+from .labeller import Labeller, calibrations_of
 from .packing import MAGIC, Packed, decoding, format_of, pack, texts, unpack
 from .reading import Reading
 from .settings import Settings
@@ -48,13 +47,7 @@ class Model:
             self.min_records = int(header["min_records"])
             self._stemmer = str(header["stemmer"])
             self._keep_stop_words = bool(header["keep_stop_words"])
-            if header["calibrations"] and [it["method"] for it in header["calibrations"]] != list(
-                get_args(rows.Method)
-            ):
-                raise ValueError("a method has no calibration")
-            self.calibrations: dict[rows.Method, Calibration] = {
-                fit["method"]: Calibration(**fit) for fit in header["calibrations"]
-            }
+            self.calibrations = calibrations_of(header["calibrations"])
 
     def read(self, records: Sequence[Record]) -> Reading:
         """Analyse a batch of records, for their vectors, labels and keywords."""
@@ -90,11 +83,8 @@ class Model:
         return self.listing.completions
 
     @cached_property
-    def linear(self) -> Linear:
-        self.require_labels()
-        with decoding():
-            arrays = self._arrays("labels")
-            return Linear.from_arrays(arrays, len(self.authority.table), len(self.classes))
+    def labeller(self) -> Labeller:
+        return Labeller(self, self._arrays)
 
     @cached_property
     def keywords(self) -> KeywordModel:
@@ -107,7 +97,7 @@ class Model:
 
     @cached_property
     def hierarchy(self) -> Hierarchy:
-        return Hierarchy(self.classes, {})
+        return Hierarchy(self.classes, self.settings.label_vocabulary)
 
     @property
     def can_label(self) -> bool:
@@ -118,9 +108,9 @@ class Model:
 
         def load() -> None:
             with suppress(KeyphraseError):  # whoever needs the weights meets the error again
-                _ = self.linear
+                self.labeller.signals("weights")
 
-        if "linear" not in vars(self):
+        if not self.labeller.is_loaded("weights"):
             threading.Thread(target=load, daemon=True).start()
 
     def require_labels(self) -> None:

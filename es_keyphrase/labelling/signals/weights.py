@@ -1,29 +1,39 @@
-"""The `weights` method: a linear model over a record's phrases and sub-words."""
+"""A linear model over a record's phrases and sub-words."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ..core.hashing import SortedKeys
-from ..core.kernel import kernel
-from ..core.sparse import Bools, Floats, Ints, Sparse, check_rows, columns, pointers
-from ..mining.authority import Authority, Found
-from ..mining.weighting import Labelled
-from ..text.corpus import Corpus
-from . import svm
-from .subwords import NONE, Subwords, learn_subwords
+from ...core.hashing import SortedKeys
+from ...core.kernel import kernel
+from ...core.sparse import Bools, Floats, Ints, Sparse, check_rows, columns, pointers
+from ...mining.authority import Authority, Found
+from ...mining.weighting import Labelled
+from ...text.corpus import Corpus
+from .. import svm
+from ..protocol import Batch, Cue, Opinion, Scheme
+from ..shortlist import row_best
+from ..subwords import NONE, Subwords, learn_subwords
 
 _SUBWORD_SHARE = 0.4  # of a vector's squared length
 _MANY_PHRASES = 100_000
 _LEVELS = 32_767
+_CLOSE = 0.5  # a gap to the best margin counts less and less from about here
 
 
-@dataclass(frozen=True)
-class Linear:
+@dataclass(frozen=True, eq=False)
+class Weights:
     """Features are the Authority list's ids, then the sub-words'."""
+
+    name: ClassVar[str] = "weights"
+    cues: ClassVar[tuple[Cue, ...]] = (
+        Cue("margin", "margin", start=4, floor=0.2),
+        Cue("gap", "margin", lambda it: -np.log1p((row_best(it) - it) / _CLOSE)),
+        Cue("shortfall", "margin", lambda it: np.minimum(it, 0), multi_only=True),
+    )
 
     subwords: Subwords
     ptr: Ints  # (n_features + 1,) uint32
@@ -31,6 +41,14 @@ class Linear:
     weights: Ints  # int16, in units of `scale`
     scale: float
     bias: Floats  # (n_classes,)
+
+    @classmethod
+    def learn(cls, batch: Batch, known: Labelled, scheme: Scheme) -> "Weights":
+        return _learn(batch.corpus, batch.found, batch.authority, known, scheme.multi)
+
+    def opinion(self, batch: Batch) -> Opinion:
+        margins = self.scores(batch.corpus, batch.found, batch.whole)
+        return Opinion(lambda shortlist: {"margin": shortlist.pick_dense(margins)})
 
     def scores(self, corpus: Corpus, found: Found, phrases: Sparse) -> Floats:
         """Return (n_docs, n_classes) margins, given the records' whole phrase vectors."""
@@ -57,7 +75,8 @@ class Linear:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any], n_phrases: int, n_classes: int) -> "Linear":
+    def from_arrays(cls, arrays: Mapping[str, Any], authority: Authority, scheme: Scheme) -> Self:
+        n_phrases, n_classes = len(authority.table), len(scheme.classes)
         keys, weight, counts, labels = columns(
             arrays, subword_keys="i8", subword_weight="f4", counts="u1 u2", labels="u1 u2"
         )
@@ -72,9 +91,9 @@ class Linear:
         return cls(subwords, ptr.astype(np.uint32), labels.astype(np.uint16), weights, scale, bias)
 
 
-def learn_linear(
+def _learn(
     corpus: Corpus, found: Found, authority: Authority, known: Labelled, multi: bool
-) -> Linear:
+) -> Weights:
     subwords, vectors, n_phrases = NONE, authority.whole(found.counts), len(authority.table)
     if authority.settings.binary:
         # In a small class the paper's rule lists every phrase of every record. When that makes
@@ -92,7 +111,7 @@ def learn_linear(
     scale = float(np.abs(weights.values).max(initial=1e-9)) / _LEVELS
     levels = np.rint(weights.values / scale).astype(np.int16)
     ptr, labels = weights.ptr.astype(np.uint32), weights.ids.astype(np.uint16)
-    return Linear(subwords, ptr, labels, levels, scale, bias)
+    return Weights(subwords, ptr, labels, levels, scale, bias)
 
 
 def _beside(phrases: Sparse, runs: Sparse, offset: int) -> Sparse:
