@@ -1,6 +1,7 @@
 """Which fields of the input hold numbers or dates, though they are written as text."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import Any, Literal
@@ -22,6 +23,8 @@ _DATE = re.compile(
     r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|[-+]\d\d:?\d\d)?)?"
 )
 _LOCAL = re.compile(r"-?\d[\d.]*,[\d,.]*\d|\d{1,2}[-/.]\d{1,2}[-/.](?:\d\d|\d{4})(?: [\d: APM]+)?")
+_DIGIT = re.compile(r"\d")
+_MOST_WORDS_AHEAD = 1_000
 _NO_VALUE = MISSING_MARKS | {"", "-", "?"}
 _MOST_FIELDS = 1_000  # as many as an index maps
 
@@ -32,6 +35,8 @@ class ColumnKinds:
     def __init__(self, skipped: Collection[str]) -> None:
         self._kinds: dict[str, Kind] = dict.fromkeys(skipped, "text")
         self._respelled: set[str] = set()
+        # Values with no digit, such as "unknown", less all others. A few leave a column typed.
+        self._words_ahead: Counter[str] = Counter()
         self.from_text: set[str] = set()  # the fields whose kind no cluster would see by itself
 
     def see(self, source: Mapping[str, Any], prefix: str = "") -> None:
@@ -48,6 +53,7 @@ class ColumnKinds:
             for item in value:
                 self._see_value(name, item, untyped)
         elif kind := self._kind_of(name, value, untyped):
+            self._words_ahead[name] -= 1
             known = self._kinds.get(name, kind)
             if kind != known:
                 kind = "local" if {kind, known} == {"local", "number"} else "text"
@@ -65,6 +71,9 @@ class ColumnKinds:
             return None
         if len(value) > 40:
             return "text"
+        if not _DIGIT.search(value):
+            self._words_ahead[name] += 1
+            return "text" if self._words_ahead[name] > _MOST_WORDS_AHEAD else None
         if untyped and (_NUMBER.fullmatch(value) or _SMALL_NUMBER.fullmatch(value)):
             if str(as_number(value)) != value:
                 self._respelled.add(name)
@@ -74,7 +83,9 @@ class ColumnKinds:
         return "local" if untyped and _LOCAL.fullmatch(value) else "text"
 
     def of_kind(self, kind: Kind) -> list[str]:
-        return [name for name, found in self._kinds.items() if found == kind]
+        return [
+            it for it, found in self._kinds.items() if found == kind and self._words_ahead[it] < 0
+        ]
 
     @property
     def plain_numbers(self) -> list[str]:
@@ -83,8 +94,8 @@ class ColumnKinds:
 
 
 def as_number(cell: str) -> int | float | str:
-    """Return the number in a cell of a column of numbers; a mark such as NA stays as it is."""
-    if cell in _NO_VALUE:
+    """Return the number in a cell of a column of numbers; a word such as NA stays as it is."""
+    if not _DIGIT.search(cell):
         return cell
     return int(cell) if cell.lstrip("-").isdigit() else float(cell)
 

@@ -240,7 +240,7 @@ PEOPLE = """id,text,age,seen,at,code,price
 a,Asthma attack.,9,2024-01-05,2024-01-05 08:30,0010,9.90
 b,Hip fracture.,70,2024-02-11,2024-02-11 09:00:10,10,10.50
 c,Gout.,100,2023-12-31,2023-12-31T23:00:00Z,7,100.00
-d,Gout again.,NA,,,8,
+d,Gout again.,unknown,NA,,8,
 """
 
 
