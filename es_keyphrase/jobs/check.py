@@ -10,9 +10,9 @@ from ..engine.client import roles
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.query.scan import Slice
 from ..engine.store.state import State, find_state, model_index
-from ..engine.write import hazards, indices, preflight
+from ..engine.write import creation, indices, preflight
 from ..engine.write.bulk import Throttle
-from ..engine.write.mirror import copy_index
+from ..engine.write.copy_mapping import copy_index, what_a_copy_lacks
 from ..engine.write.sync import Run
 from ..model import Settings
 from .common.findings import Finding, note, ok, problem
@@ -110,7 +110,8 @@ def _check_index(
         except ClusterError as error:
             found.append(error)
     findings += [problem("index", str(error)) for error in found]
-    findings += [note("index", caution) for one in sources for caution in hazards.cautions(one)]
+    if state.is_copy:
+        findings += [note("index", lack) for lack in what_a_copy_lacks(sources)]
     what = "whole records" if state.is_copy else ", ".join(fields.names)
     how = "a copy of each record, with" if state.is_copy else "one partial update a record, of"
     written = f"{how} the object" if fill else "only the mapping of the object"
@@ -130,7 +131,8 @@ def _check_index(
     if state.is_copy:
         result["mapping_path"], result["mapping"] = f"/{state.target}", copy_index(sources, layout)
     else:
-        result["mapping_path"], result["mapping"] = f"/{state.target}/_mapping", layout.mapping()
+        result["mapping_path"] = f"/{state.target}/_mapping"
+        result["mapping"] = creation.mapping_for(sources, layout)
     unmapped = [one.name for one in sources if not state.is_copy and not one.our_format(layout)]
     manage = [{"names": unmapped, "privileges": ["manage"]}] if unmapped else []
     missing = roles.missing_rights(cluster, {"indices": role["indices"] + manage})

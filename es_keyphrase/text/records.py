@@ -154,6 +154,9 @@ def _collect(value: Any, path: str, found: list[str], depth: int, objects: bool)
         for item in value:
             _collect(item, path, found, depth + 1, objects)
     elif isinstance(value, Mapping):
+        if not path and isinstance(made := value.get("inference"), Mapping) and "chunks" in made:
+            # Elasticsearch 8.15 to 8.17 store a semantic_text field with its embeddings.
+            return _collect(value.get("text"), "", found, depth + 1, objects)
         if value and not path and not objects:
             raise _ObjectError(value)
         for key, item in value.items():

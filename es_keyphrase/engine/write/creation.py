@@ -14,6 +14,7 @@ from ..store.layout import Layout
 from ..store.state import model_index
 from .indices import Index, describe_if_present
 
+_OF_PLUGINS = ("index.plugins.",)
 # Elastic Serverless manages these itself, and refuses them.
 _MANAGED = (
     "index.auto_expand_replicas",
@@ -27,7 +28,16 @@ _MANAGED = (
 def add_mapping(cluster: Cluster, index: Index, layout: Layout) -> None:
     """Map our fields unless they are, so that `manage` is needed at most once."""
     if index.our_format(layout) is None:
-        cluster.call("PUT", path(index.name, "_mapping"), layout.mapping())
+        cluster.call("PUT", path(index.name, "_mapping"), mapping_for([index], layout))
+
+
+def mapping_for(found: list[Index], layout: Layout) -> dict[str, Any]:
+    """Return the body that adds our fields to these indices."""
+    body = layout.mapping()
+    if any(index.source_mode == "synthetic" for index in found):
+        # Or the cluster would sort the keywords, and part them from their scores.
+        body["properties"][layout.name]["synthetic_source_keep"] = "all"
+    return body
 
 
 def create(cluster: Cluster, name: str, body: Mapping[str, Any]) -> bool:
@@ -40,7 +50,9 @@ def create(cluster: Cluster, name: str, body: Mapping[str, Any]) -> bool:
         if error.status != 400:
             raise
         settings = body.get("settings", {})
-        fewer = {key: value for key, value in settings.items() if not key.startswith(_MANAGED)}
+        # A server without a plugin does not know its settings; that says nothing of the others.
+        optional = _OF_PLUGINS if any(key.startswith(_OF_PLUGINS) for key in settings) else _MANAGED
+        fewer = {key: value for key, value in settings.items() if not key.startswith(optional)}
         if fewer != settings:
             return create(cluster, name, {**body, "settings": fewer})
         # This request holds no record, so the server's reason quotes none.

@@ -26,7 +26,7 @@ def follow(sync: Sync) -> None:
     described = indices.describe(sync.cluster, sync.state.source)
     trail = TRAIL_SECONDS + max(map(_refresh_seconds, described), default=0)
     for index in described:
-        if index.is_set("disable_sequence_numbers"):
+        if not index.has_sequence_numbers:
             raise ClusterError(
                 f"{index.name!r} has no sequence numbers, so its changes cannot be followed. "
                 "Run `enrich` on a schedule instead."

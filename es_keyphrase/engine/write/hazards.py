@@ -6,6 +6,7 @@ from typing import Any
 from ...core.errors import ClusterError
 from ..client.connection import Cluster
 from ..store.layout import FORMAT, Layout
+from . import indices
 from .indices import Index
 
 INTO = "Use `into=NEW`, which only reads this index."
@@ -21,7 +22,7 @@ def name_taken(index: str, layout: Layout) -> str:
 def reading_problems(index: Index, layout: Layout) -> list[str]:
     """List what rules out even copying from an index."""
     problems = []
-    if _source_mode(index) == "disabled":
+    if index.source_mode == "disabled":
         problems.append(
             f"{index.name!r} has _source disabled, so its text cannot be read. Load the records "
             "from their files with `es-keyphrase index NEW FILE`."
@@ -35,52 +36,105 @@ def reading_problems(index: Index, layout: Layout) -> list[str]:
     return problems
 
 
-def writing_problems(index: Index, layout: Layout) -> list[str]:
-    """List why updates to an index would harm its records, or fail."""
-    problems = reading_problems(index, layout)
-    source = index.mappings.get("_source", {})
-    causes = {
-        "does not show its mapping to this user, who needs view_index_metadata": not index.known,
-        "filters its _source, so an update would lose the filtered fields for good": (
-            source.get("includes") or source.get("excludes")
-        ),
-        "has no sequence numbers, so an update could undo a concurrent edit": index.is_set(
-            "disable_sequence_numbers"
-        ),
-        "backs a data stream, which would lose our mapping at its next rollover": index.data_stream,
-        "accepts no updates": (
-            index.setting("mode") == "time_series" or index.is_set("append_only.enabled")
-        ),
-        "flattens objects, so it cannot hold ours": (
-            str(index.mappings.get("subobjects")).lower() == "false"
-            or "columnar" in index.setting("mode", "")
-        ),
-        "is blocked for writes (index.blocks)": any(
-            index.is_set(f"blocks.{kind}")
-            for kind in ("write", "read_only", "read_only_allow_delete")
-        ),
-    }
-    return problems + [
-        f"{index.name!r} {cause}. {INTO}" for cause, holds in causes.items() if holds
+def in_place_problems(
+    cluster: Cluster, name: str, layout: Layout, *, updates: bool = True
+) -> list[str]:
+    """List why our fields cannot go into an index's own records. Writes nothing.
+
+    Without `updates`, only our mapping is to be added, and the application writes the fields.
+    """
+    problems = []
+    for index in indices.describe(cluster, name):
+        causes = why_no_writes(index) + _why_no_updates(index) if updates else []
+        causes += _why_no_mapping(cluster, index)
+        problems += reading_problems(index, layout) + disk_problems(index)
+        problems += [f"{index.name!r} {cause}. {INTO}" for cause in dict.fromkeys(causes)]
+    return problems or (_version_problems(cluster, name) if updates else [])
+
+
+def disk_problems(index: Index) -> list[str]:
+    """The cluster sets this block itself, so a copy beside the index would meet it too."""
+    if not index.is_set("blocks.read_only_allow_delete"):
+        return []
+    return [
+        f"{index.name!r} takes no writes, since a data node's disk is past the flood-stage "
+        "watermark (index.blocks.read_only_allow_delete). Free or add disk; the cluster lifts the "
+        "block once the disk is below the high watermark. If it was set by hand, take it off."
     ]
 
 
-def cautions(index: Index) -> list[str]:
-    """List what is worth knowing, but no reason to stop."""
-    if _source_mode(index) == "synthetic" or index.is_set("derived_source.enabled"):
-        return [
-            f"{index.name!r} rebuilds _source from its fields, which may reorder arrays: "
-            "some records may be enriched a second time."
-        ]
-    return []
-
-
-def _source_mode(index: Index) -> str:
+def why_no_writes(index: Index) -> list[str]:
+    """List why we can keep no fields of ours in an index's records, be they copies or its own."""
     source = index.mappings.get("_source", {})
-    if source.get("enabled") is False:
-        return "disabled"
-    usual = "synthetic" if index.setting("mode") == "logsdb" else "stored"
-    return str(source.get("mode") or index.setting("mapping.source.mode", usual)).lower()
+    return _why_not_ours_to_change(index) + _that_hold(
+        {
+            "does not show its mapping to this user, who needs view_index_metadata": (
+                not index.known
+            ),
+            "filters its _source, so an update would lose the filtered fields for good": (
+                source.get("includes") or source.get("excludes")
+            ),
+            "backs a data stream, which would lose our mapping at its next rollover": (
+                index.data_stream
+            ),
+            "accepts no updates": (
+                index.setting("mode") == "time_series" or index.is_set("append_only.enabled")
+            ),
+            "has no sequence numbers, so an update could undo a concurrent edit": (
+                not index.has_sequence_numbers
+            ),
+            "is blocked for writes (index.blocks)": (
+                index.is_set("blocks.write") or index.is_set("blocks.read_only")
+            ),
+        }
+    )
+
+
+def _why_not_ours_to_change(index: Index) -> list[str]:
+    return _that_hold(
+        {
+            "is a replication follower, which takes changes from its leader alone": (
+                index.is_set("xpack.ccr.following_index")
+                or index.setting("plugins.replication.follower.leader_index")
+            ),
+            "derives _source from its fields, which ours do not allow": (
+                index.source_mode == "derived"
+            ),
+        }
+    )
+
+
+def _why_no_mapping(cluster: Cluster, index: Index) -> list[str]:
+    return _why_not_ours_to_change(index) + _that_hold(
+        {
+            "flattens objects, so it cannot hold ours": index.flattens_objects,
+            "has synthetic _source, which keeps our fields whole only from Elasticsearch 8.16": (
+                index.source_mode == "synthetic" and _runs_before(cluster, (8, 16))
+            ),
+        }
+    )
+
+
+def _why_no_updates(index: Index) -> list[str]:
+    fed = {target for field in index.fields.values() for target in field.get("copy_to", ())}
+    return [
+        f"copies text into {name!r}, a semantic_text field of the form before 8.18, for which the "
+        "cluster refuses partial updates"
+        for name in index.inference_objects
+        if name in fed
+    ]
+
+
+def _that_hold(causes: Mapping[str, Any]) -> list[str]:
+    return [cause for cause, holds in causes.items() if holds]
+
+
+def _runs_before(cluster: Cluster, release: tuple[int, int]) -> bool:
+    """Whether the server is known to be older than a release. Serverless always says 8.11."""
+    version = (cluster.optional("GET", "/") or {}).get("version")
+    if not version or version.get("build_flavor") == "serverless":
+        return False
+    return tuple(map(int, version["number"].split(".")[:2])) < release
 
 
 def has_external_version(hit: Mapping[str, Any]) -> bool:
@@ -96,7 +150,7 @@ def externally_versioned(hit: Mapping[str, Any]) -> str:
     )
 
 
-def version_problems(cluster: Cluster, name: str) -> list[str]:
+def _version_problems(cluster: Cluster, name: str) -> list[str]:
     """Look for external versions where they show best: on the oldest writes."""
     body = {
         "size": 1_000,

@@ -1,8 +1,9 @@
 """What an index is like: its settings, its mapping, and the indices behind its name."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from ..client.connection import Cluster, path
@@ -11,6 +12,9 @@ from ..store.layout import Layout
 from ..store.state import names_over
 
 _PLAIN_TYPES = {"boolean", "byte", "date", "double", "float", "integer", "ip", "keyword", "long"}
+# Elasticsearch's own numbers for the index formats that first had these behaviours.
+_PLAIN_SEMANTIC_TEXT = range(8_524_000, 9_000_000), range(9_007_000, 100_000_000)
+_HIDDEN_VECTORS = range(9_035_000, 100_000_000)  # OpenSearch's numbers lie above these ranges
 _log = logging.getLogger("es_keyphrase")
 
 
@@ -30,6 +34,65 @@ class Index:
     def is_set(self, name: str) -> bool:
         return str(self.setting(name)).lower() == "true"
 
+    @cached_property
+    def fields(self) -> dict[str, Mapping[str, Any]]:
+        """The mapping of each field, by its full name."""
+        return dict(leaves(self.mappings))
+
+    def fields_of_type(self, *kinds: str) -> list[str]:
+        """Name the fields of these types, multi-fields included."""
+        multi_fields = {
+            f"{name}.{key}": one
+            for name, field in self.fields.items()
+            for key, one in field.get("fields", {}).items()
+        }
+        return [
+            name for name, it in (self.fields | multi_fields).items() if it.get("type") in kinds
+        ]
+
+    @property
+    def source_mode(self) -> str:
+        """How `_source` is kept: stored, synthetic, derived or disabled."""
+        source = self.mappings.get("_source", {})
+        if self.is_set("derived_source.enabled"):
+            return "derived"
+        if source.get("enabled") is False:
+            return "disabled"
+        usual = "synthetic" if self.setting("mode") in ("logsdb", "time_series") else "stored"
+        return str(source.get("mode") or self.setting("mapping.source.mode", usual)).lower()
+
+    @property
+    def has_sequence_numbers(self) -> bool:
+        """The newest Elasticsearch drops them by default in these modes, and may not say so."""
+        mode = self.setting("mode", "")
+        by_default = mode == "time_series" or "columnar" in mode
+        return str(self.setting("disable_sequence_numbers", by_default)).lower() == "false"
+
+    @property
+    def flattens_objects(self) -> bool:
+        no_subobjects = str(self.mappings.get("subobjects")).lower() == "false"
+        return no_subobjects or "columnar" in self.setting("mode", "")
+
+    @property
+    def requires_routing(self) -> bool:
+        return bool(self.mappings.get("_routing", {}).get("required"))
+
+    @property
+    def hides_vectors(self) -> bool:
+        """Whether it has vectors that a search leaves out of `_source`, as from 9.2 on."""
+        by_default = int(self.setting("version.created", 0)) in _HIDDEN_VECTORS
+        hides = str(self.setting("mapping.exclude_source_vectors", by_default)).lower() == "true"
+        return hides and bool(self.fields_of_type("dense_vector", "rank_vectors", "sparse_vector"))
+
+    @property
+    def inference_objects(self) -> list[str]:
+        """Name the `semantic_text` fields whose value is an object, as 8.15 to 8.17 made them."""
+        created = int(self.setting("version.created", 0))
+        plain = any(created in formats for formats in _PLAIN_SEMANTIC_TEXT)
+        if plain and not self.is_set("mapping.semantic_text.use_legacy_format"):
+            return []
+        return [name for name, field in self.fields.items() if field.get("type") == "semantic_text"]
+
     @property
     def hides_fields(self) -> bool:
         """Whether a record may have a top-level field that the mapping does not list."""
@@ -41,9 +104,17 @@ class Index:
 
     def our_format(self, layout: Layout) -> str | None:
         """Return the format stamped on our mapping, or None if the index does not have it."""
-        ours = self.mappings.get("properties", {}).get(layout.name, {}).get("properties", {})
-        stamp: str | None = ours.get("stems", {}).get("meta", {}).get("es_keyphrase")
+        stamp: str | None = self.fields.get(layout.stems, {}).get("meta", {}).get("es_keyphrase")
         return stamp
+
+
+def leaves(mapping: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Mapping[str, Any]]]:
+    """Yield the full name and the mapping of each field that has no properties of its own."""
+    for name, field in mapping.get("properties", {}).items():
+        if "properties" in field:
+            yield from leaves(field, f"{prefix}{name}.")
+        else:
+            yield prefix + name, field
 
 
 def describe(cluster: Cluster, name: str) -> list[Index]:

@@ -11,7 +11,7 @@ from ..client import verbatim
 from ..client.connection import Cluster
 from ..query.scan import Hit, pages, resuming
 from ..store.state import State
-from . import indices
+from . import indices, whole_records
 from .bulk import Action, Bulk, action, guarded
 from .enricher import Enricher, with_object
 from .ownership import is_ours
@@ -39,6 +39,8 @@ class Loader:
         self._enricher, self._run = enricher, run
         self._empty, self._replace = empty, replace
         self._bulk = Bulk(cluster, run.tally)
+        self._whole = whole_records.source_filter(cluster, state.target)
+        self._seen_whole: set[str] = set()
 
     def load(self, batches: Iterable[list[Incoming]], total: int) -> None:
         done = 0
@@ -76,11 +78,15 @@ class Loader:
         """Find the stored records with the batch's ids, whatever their routing or backing index."""
         reader, query = self._cluster.keeping_digits(), {"ids": {"values": [it.id for it in batch]}}
         found = resuming(
-            lambda: list(pages(reader, self._target, True, query=query, size=len(batch)))
+            lambda: list(pages(reader, self._target, self._whole, query=query, size=len(batch)))
         )
         held: dict[str, list[Hit]] = {}
         for hit in chain.from_iterable(found):
+            hit.get("_source", {}).pop(whole_records.INFERENCE_FIELDS, None)
             held.setdefault(hit["_id"], []).append(hit)
+            if not self._replace and hit["_index"] not in self._seen_whole:
+                whole_records.require_all_fields_visible(self._cluster, hit)
+                self._seen_whole.add(hit["_index"])
         return held
 
     def _actions(self, batch: list[Incoming], held: dict[str, list[Hit]]) -> list[Action]:

@@ -1,6 +1,6 @@
 """A copy of an index, with our fields, for those who cannot have the original touched."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from hashlib import sha256
 from typing import Any
 
@@ -8,87 +8,14 @@ from ...core.json_text import loads
 from ..client import verbatim
 from ..client.bodies import request_json
 from ..client.connection import Cluster
-from ..query.scan import PAGE_RECORDS, WHOLE, Hit, Slice, count, pages
-from ..store.layout import Layout
+from ..query.scan import PAGE_RECORDS, WHOLE, Hit, Slice, pages
 from ..store.state import State
-from . import creation, hazards, indices
+from . import copy_target, indices
 from .bulk import Action, Bulk, action, address, guarded
 from .enricher import Enricher, Need, with_object
-from .indices import Index
 from .ownership import is_ours
 from .sync import Run, Sync
 from .updates import merged
-
-_SETTINGS = (
-    "index.analysis.",
-    "index.similarity.",
-    "index.mapping.coerce",
-    "index.mapping.depth.",
-    "index.mapping.ignore_malformed",
-    "index.mapping.nested_",
-    "index.mapping.total_fields.limit",
-    "index.max_ngram_diff",
-    "index.max_shingle_diff",
-    "index.number_of_shards",
-)
-_MAPPING_KEYS = (
-    "date_detection",
-    "dynamic",
-    "dynamic_date_formats",
-    "dynamic_templates",
-    "numeric_detection",
-    "runtime",
-)
-_UNINDEXED = {"type": "object", "enabled": False}
-# Embeddings cost much and serve no query of ours; a constant differs from one index to the next.
-_STAND_INS: dict[str, dict[str, Any]] = {
-    "constant_keyword": {"type": "keyword"},
-    "dense_vector": _UNINDEXED,
-    "knn_vector": _UNINDEXED,
-    "passthrough": {"type": "object"},
-    "rank_vectors": _UNINDEXED,
-    "semantic_text": {"type": "text"},
-    "sparse_vector": _UNINDEXED,
-}
-
-
-def copy_index(sources: list[Index], layout: Layout) -> dict[str, Any]:
-    """The body that creates a copy in which the source's queries and filters work."""
-    settings: dict[str, Any] = {"index.default_pipeline": "_none", "index.final_pipeline": "_none"}
-    mappings: dict[str, Any] = {"properties": {}}
-    for index in sources:
-        settings.update({k: v for k, v in index.settings.items() if k.startswith(_SETTINGS)})
-        mappings.update({k: v for k, v in index.mappings.items() if k in _MAPPING_KEYS})
-        mappings["properties"].update(index.mappings.get("properties", {}))
-    mappings = _loosened(mappings)
-    mappings["properties"].update(layout.mapping()["properties"])
-    return {"settings": settings, "mappings": mappings}
-
-
-def _loosened(mapping: Mapping[str, Any]) -> dict[str, Any]:
-    loose = dict(_STAND_INS.get(mapping.get("type", ""), mapping))
-    if str(loose.get("dynamic")).startswith("strict"):
-        loose["dynamic"] = False  # the source's mapping may grow after the copy is made
-    if "properties" in loose:
-        loose["properties"] = {name: _loosened(one) for name, one in loose["properties"].items()}
-    return loose
-
-
-def copy_problems(cluster: Cluster, state: State, *, first: bool) -> list[str]:
-    """List why the source cannot be copied into the target. `first`: it is not ours yet."""
-    layout = state.layout
-    sources = indices.describe(cluster, state.source)
-    problems = [why for index in sources for why in hazards.reading_problems(index, layout)]
-    targets = indices.describe_if_present(cluster, state.target)
-    foreign = first or any(index.our_format(layout) is None for index in targets)
-    if {index.name for index in sources} & {index.name for index in targets}:
-        problems.append(f"{state.target!r} is part of {state.source!r}. Give `into=` a new name.")
-    elif len(targets) > 1 or (targets and foreign and count(cluster, state.target)):
-        problems.append(
-            f"{state.target!r} already holds records that are not our copies. "
-            "Run `mine` with a new name for `into=`."
-        )
-    return problems + [why for index in targets for why in hazards.writing_problems(index, layout)]
 
 
 def _origin(hit: Hit) -> dict[str, Any]:
@@ -110,13 +37,7 @@ class Mirror(Sync):
         self._bulk = Bulk(cluster, run.tally)
 
     def prepare(self) -> None:
-        state = self.state
-        hazards.refuse(copy_problems(self.cluster, state, first=False))
-        if not indices.describe_if_present(self.cluster, state.target):
-            body = copy_index(indices.describe(self.cluster, state.source), state.layout)
-            creation.create_apart(self.cluster, state.target, body)
-        for index in indices.describe(self.cluster, state.target):
-            creation.add_mapping(self.cluster, index, state.layout)
+        copy_target.prepare(self.cluster, self.state)
 
     def catch_up(self) -> None:
         def work(copies: list[Hit]) -> int:

@@ -14,9 +14,9 @@ from ..query.scan import WHOLE, Slice
 from ..store import models as store
 from ..store.layout import SLOTS, other_slot
 from ..store.state import Generation, State, change_state
-from . import creation, hazards, indices, preflight
+from . import copy_target, creation, hazards, preflight
 from .enricher import Enricher, Extras
-from .mirror import Mirror, copy_problems
+from .mirror import Mirror
 from .sync import InPlace, Run, Sync
 
 _DRAIN_SECONDS = 2 * store.CACHE_SECONDS
@@ -25,11 +25,8 @@ _DRAIN_SECONDS = 2 * store.CACHE_SECONDS
 def problems(cluster: Cluster, state: State, *, updates: bool = True) -> list[str]:
     """List why our fields cannot be written where the state says. Writes nothing."""
     if state.is_copy:
-        return copy_problems(cluster, state, first=not state.generations)
-    check = hazards.writing_problems if updates else hazards.reading_problems
-    found = indices.describe(cluster, state.target)
-    listed = [why for index in found for why in check(index, state.layout)]
-    return listed or (hazards.version_problems(cluster, state.target) if updates else [])
+        return copy_target.problems(cluster, state, first=not state.generations)
+    return hazards.in_place_problems(cluster, state.target, state.layout, updates=updates)
 
 
 def new_sync(cluster: Cluster, state: State, plan: Callable[[State], Enricher], run: Run) -> Sync:

@@ -5,9 +5,8 @@ fields that a role hides, and ingest pipelines would run. A partial update leave
 cluster. Where it would alter a number, a script makes the same change and puts the number back.
 """
 
-import logging
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from ...core.errors import ClusterError
@@ -66,8 +65,8 @@ class Updates:
     """Guarded updates to a user's indices, each of which is inspected before its first one.
 
     Every hit must have its whole `_source`, read through `Cluster.keeping_digits`: a filter on
-    `_source` rounds the numbers before we see them. Each way of writing returns the places of the
-    records that were edited since they were read, and notes those that failed in the tally.
+    `_source` rounds the numbers before we see them. Both ways of writing return the places of the
+    records that were edited since they were read, and note those that failed in the tally.
 
     Updates that add our fields give `vet`, which must pass before our mapping is added.
     """
@@ -85,16 +84,12 @@ class Updates:
     def prepare(self) -> None:
         """Refuse indices that updates would harm, and map our fields if they are to be added."""
         with self._lock:
-            layout = self._state.layout
-            found = indices.describe(self._cluster, self._state.target)
-            hazards.refuse([why for one in found for why in hazards.writing_problems(one, layout)])
-            hazards.refuse(hazards.version_problems(self._cluster, self._state.target))
+            layout, target = self._state.layout, self._state.target
+            found = indices.describe(self._cluster, target)
+            hazards.refuse(hazards.in_place_problems(self._cluster, target, layout))
             if self._vet:
                 self._vet()
             for index in found:
-                if index.name not in self._uuids:
-                    for caution in hazards.cautions(index):
-                        logging.getLogger("es_keyphrase").warning(caution)
                 if self._vet:
                     creation.add_mapping(self._cluster, index, layout)
                 self._uuids[index.name] = index.setting("uuid")
@@ -105,21 +100,14 @@ class Updates:
         pairs = zip(hits, objects, strict=True)
         return self._send([_Edit(hit, doc % ours, self._at_risk(hit)) for hit, ours in pairs])
 
-    def write_fields(self, hits: Sequence[Hit], docs: Sequence[Mapping[str, Any]]) -> list[Place]:
-        """Merge any fields into records, and keep the digits of new numbers as well as of old."""
-        pairs = zip(hits, docs, strict=True)
-        return self._send(
-            [_Edit(hit, verbatim.write(doc), self._at_risk(hit, doc)) for hit, doc in pairs]
-        )
-
     def remove_ours(self, hits: Sequence[Hit]) -> list[Place]:
         """Delete our object from records that `objection` has let pass."""
         name = self._state.object_name
         doc = verbatim.write({name: None})
         return self._send([_Edit(hit, doc, self._at_risk(hit), [name]) for hit in hits])
 
-    def _at_risk(self, hit: Hit, doc: Mapping[str, Any] | None = None) -> list[digits.Number]:
-        fields = merged(hit.get("_source", {}), doc or {})
+    def _at_risk(self, hit: Hit) -> list[digits.Number]:
+        fields = dict(hit.get("_source", {}))
         fields.pop(self._state.object_name, None)
         return digits.at_risk(fields)
 

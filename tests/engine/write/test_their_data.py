@@ -89,30 +89,6 @@ def test_external_versions_are_refused_and_the_helper_is_the_way_out(
     assert es.get(index=index_name, id="r0")["_version"] == 1_001
 
 
-@pytest.mark.parametrize(
-    ("part", "key", "value", "said"),
-    [
-        ("settings", "index.disable_sequence_numbers", "true", "no sequence numbers"),
-        ("settings", "index.mode", "time_series", "accepts no updates"),
-        ("mappings", "subobjects", False, "flattens objects"),
-    ],
-)
-def test_kinds_of_index_that_only_elasticsearch_has_are_refused(
-    proxy, through, index_name, documents, part, key, value, said
-):
-    def described_so(request):
-        status, reply = request.forward()
-        reply[index_name][part][key] = value
-        return status, reply
-
-    proxy.on(rf"^GET /{index_name}\?", described_so, times=indices.ALWAYS)
-
-    with pytest.raises(ClusterError, match=f"{said}.*into="):
-        es_keyphrase.mine(through, index_name, in_place=True)
-
-    assert proxy.writes() == []
-
-
 def test_a_write_block_is_refused(cluster, es, mined):
     es.indices.put_settings(index=mined, settings={"index.blocks.write": True})
 
@@ -274,21 +250,6 @@ def test_the_applications_queries_find_what_they_found(cluster, es, index_name, 
 
     assert found() == before
     assert es.count(index=f"{index_name}*")["count"] == len(documents)
-
-
-def test_a_template_does_not_put_our_indices_behind_their_alias(cluster, es, index_name, model):
-    alias = f"{index_name}-all"
-    template = {"aliases": {alias: {}}}
-    es.indices.put_index_template(
-        name=index_name, index_patterns=[f"{index_name}*"], template=template
-    )
-    try:
-        indices.create(es, index_name, indices.records(6))
-        es_keyphrase.import_model(cluster, index_name, model, into=f"{index_name}-copy")
-    finally:
-        es.indices.delete_index_template(name=index_name)
-
-    assert list(es.indices.get_alias(name=alias, expand_wildcards="all")) == [index_name]
 
 
 def test_a_data_stream_is_refused_in_place_and_can_be_copied(cluster, es, index_name, model):

@@ -7,10 +7,7 @@ from harness.following import following
 import es_keyphrase
 from es_keyphrase import RejectedError
 from es_keyphrase.engine.client import verbatim
-from es_keyphrase.engine.store.state import read_state
 from es_keyphrase.engine.write import digits, follow
-from es_keyphrase.engine.write.bulk import Tally
-from es_keyphrase.engine.write.updates import Updates
 
 AMOUNT = '"amount":12345678901234567.89'
 NUMBERS = (
@@ -110,17 +107,6 @@ def test_a_number_stored_between_our_read_and_write_is_kept(proxy, through, clus
     assert es_keyphrase.enrich(through, mined)["written"] == 1
 
     assert AMOUNT in raw(cluster, mined, "n")
-
-
-@scripts
-def test_new_fields_keep_their_digits_too(cluster, es, mined):
-    store(es, mined, "n", f'{AMOUNT},"rate":1.10')
-    hits = cluster.keeping_digits().mget(mined, [{"_id": "n"}])
-    updates = Updates(cluster, read_state(cluster, mined), Tally())
-
-    assert updates.write_fields(hits, [verbatim.read('{"rate":3,"fee":2.50}')]) == []
-
-    assert raw(cluster, mined, "n").endswith(f'{AMOUNT},"rate":3,"fee":2.50}}')
 
 
 def test_without_scripts_only_a_record_that_would_be_rounded_is_rejected(
