@@ -1,7 +1,7 @@
 """Taking our fields and models out of an index: `remove`."""
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..core.errors import ClusterError, ModelError
 from ..core.options import option, takes
@@ -37,25 +37,23 @@ def remove(
     require_name(state, object_name)
     name, target = state.object_name, state.target
     found = (indices.describe_if_present if stored else indices.describe)(cluster, target)
-    strips = not options.keep_fields and any(one.our_format(state.layout) for one in found)
-    if not (stored or strips):
+    holders = [] if options.keep_fields else [it for it in found if it.may_hold_ours(state.layout)]
+    if not (stored or any(it.our_format(state.layout) for it in holders)):
         raise ModelError(f"{index!r} holds nothing of es-keyphrase, so nothing was removed.")
-    whole = indices.unfiltered(cluster, target)
-    if strips and (
-        problems := switch.problems(cluster, replace(state, source=whole, target=whole))
-    ):
-        raise ClusterError(
-            f"{problems[0].partition(hazards.INTO)[0].strip()} Nothing was removed. "
-            "`keep_fields=True` deletes the stored models alone."
-        )
+    for holder in holders:
+        if problems := hazards.removal_problems(cluster, holder, state.layout):
+            raise ClusterError(
+                f"{problems[0]} Nothing was removed. `keep_fields=True` deletes the stored models "
+                "alone."
+            )
     if stored:
         # Other jobs stop at their next write, and a second run still finds the object's name.
         state = switch.update_state(cluster, state, State.without_models)
-    finished = not strips or removal.strip(cluster, state, run)
+    finished = removal.strip(cluster, holders, name, run)
     if stored and finished:
         cluster.call("DELETE", path(model_index(target)), params={"ignore_unavailable": True})
         cluster.forget()
-    if strips and finished:
+    if holders and finished:
         _log.warning("The mapping of %r stays in %r until a reindex.", name, target)
     if found and state.is_copy:
         _log.warning("The copy %r still holds the records. Delete it if it is not needed.", target)

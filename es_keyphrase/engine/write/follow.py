@@ -48,6 +48,7 @@ def follow(sync: Sync) -> None:
         if (now := _shards(sync)) != shards:
             shards = now
             sync.prepare()
+            sync.catch_up()
         heads = _heads(sync, shards)
         ahead = _advance(sync, ahead, heads)
         history.append((time.monotonic(), ahead))

@@ -10,6 +10,7 @@ from . import indices
 from .indices import Index
 
 INTO = "Use `into=NEW`, which only reads this index."
+_EXTERNAL = "is written with external versions, so our update would make the writer's next one fail"
 
 
 def name_taken(index: str, layout: Layout) -> str:
@@ -49,7 +50,18 @@ def in_place_problems(
         causes += _why_no_mapping(cluster, index)
         problems += reading_problems(index, layout) + disk_problems(index)
         problems += [f"{index.name!r} {cause}. {INTO}" for cause in dict.fromkeys(causes)]
-    return problems or (_version_problems(cluster, name) if updates else [])
+    if updates and not problems and (hit := _externally_versioned_hit(cluster, name)):
+        return [externally_versioned(hit)]
+    return problems
+
+
+def removal_problems(cluster: Cluster, index: Index, layout: Layout) -> list[str]:
+    """List why our fields cannot be taken out of an index's records."""
+    causes = why_no_writes(index) + _why_no_updates(index)
+    if not causes and _externally_versioned_hit(cluster, index.name):
+        causes = [_EXTERNAL]
+    problems = reading_problems(index, layout) + disk_problems(index)
+    return problems + [f"{index.name!r} {cause}." for cause in causes]
 
 
 def disk_problems(index: Index) -> list[str]:
@@ -144,13 +156,12 @@ def has_external_version(hit: Mapping[str, Any]) -> bool:
 
 def externally_versioned(hit: Mapping[str, Any]) -> str:
     return (
-        f"{hit['_index']!r} is written with external versions (record {hit['_id']!r} is one), so "
-        f"an update of ours would make the writer's next one fail. {INTO} Or mine with "
+        f"{hit['_index']!r} {_EXTERNAL} (record {hit['_id']!r} has one). {INTO} Or mine with "
         "`fill=False`, and add the fields as you write, with `es_keyphrase.enrich_actions`."
     )
 
 
-def _version_problems(cluster: Cluster, name: str) -> list[str]:
+def _externally_versioned_hit(cluster: Cluster, name: str) -> Mapping[str, Any] | None:
     """Look for external versions where they show best: on the oldest writes."""
     body = {
         "size": 1_000,
@@ -161,7 +172,7 @@ def _version_problems(cluster: Cluster, name: str) -> list[str]:
         "track_total_hits": False,
     }
     hits = cluster.search(name, body)["hits"]["hits"]
-    return [externally_versioned(hit) for hit in hits if has_external_version(hit)][:1]
+    return next(filter(has_external_version, hits), None)
 
 
 def refuse(problems: list[str]) -> None:

@@ -9,7 +9,6 @@ from typing import Any
 from ..client.connection import Cluster, path
 from ..client.failures import RequestError
 from ..store.layout import Layout
-from ..store.state import names_over
 
 _PLAIN_TYPES = {"boolean", "byte", "date", "double", "float", "integer", "ip", "keyword", "long"}
 # Elasticsearch's own numbers for the index formats that first had these behaviours.
@@ -102,6 +101,12 @@ class Index:
             or self.is_set("mapping.total_fields.ignore_dynamic_beyond_limit")
         )
 
+    def may_hold_ours(self, layout: Layout) -> bool:
+        """Whether its records may have our object: mapped by us, or carried in and not mapped."""
+        if self.our_format(layout):
+            return True
+        return self.hides_fields and layout.name not in self.mappings.get("properties", ())
+
     def our_format(self, layout: Layout) -> str | None:
         """Return the format stamped on our mapping, or None if the index does not have it."""
         stamp: str | None = self.fields.get(layout.stems, {}).get("meta", {}).get("es_keyphrase")
@@ -138,13 +143,6 @@ def describe_if_present(cluster: Cluster, name: str) -> list[Index]:
         if error.status != 404:
             raise
         return []
-
-
-def unfiltered(cluster: Cluster, name: str) -> str:
-    """Return the name, or if it is an alias that hides records, the indices behind it."""
-    members = names_over(cluster, name)
-    hides = any(one.get(name) for one in members)
-    return ",".join(next(iter(one)) for one in members) if hides else name
 
 
 def _describe_by_reading(cluster: Cluster, name: str) -> list[Index]:

@@ -13,15 +13,10 @@ from ..store.state import State
 from . import copy_target, indices
 from .bulk import Action, Bulk, action, address, guarded
 from .enricher import Enricher, Need, with_object
+from .origin import Origin, RecordKey, record_key
 from .ownership import is_ours
 from .sync import Run, Sync
 from .updates import merged
-
-
-def _origin(hit: Hit) -> dict[str, Any]:
-    """Name a record and its content. A digest, unlike a sequence number, survives a restore."""
-    content = sha256(verbatim.write(hit.get("_source", {}))).hexdigest()[:16]
-    return dict(zip(("index", "id", "routing", "hash"), (*_key_of(hit), content), strict=True))
 
 
 class Mirror(Sync):
@@ -71,11 +66,13 @@ class Mirror(Sync):
             on_total=on_total,
         )
 
-    def _key(self, copy: Hit) -> tuple[str, str, str | None] | None:
+    def _key(self, copy: Hit) -> RecordKey | None:
         """Name the record that a copy was made of."""
-        ours = self._ours(copy)
-        origin = ours.get("origin")
-        return (origin["index"], origin["id"], origin["routing"]) if origin else None
+        origin = Origin.stored_in(self._ours(copy))
+        return origin.key if origin else None
+
+    def _differs(self, hit: Hit, copy: Hit) -> bool:
+        return Origin.stored_in(self._ours(copy)) != Origin.of(hit)
 
     def _ours(self, copy: Hit) -> dict[str, Any]:
         ours = copy.get("_source", {}).get(self.state.object_name)
@@ -96,7 +93,7 @@ class Mirror(Sync):
         keys = {key for copy in copies if (key := self._key(copy))}
         query = {"ids": {"values": [key[1] for key in keys]}}
         found = pages(self.cluster, self.state.source, source, query=query, size=PAGE_RECORDS)
-        hits = {_key_of(hit): hit for page in found for hit in page}
+        hits = {record_key(hit): hit for page in found for hit in page}
         return {key: hit for key, hit in hits.items() if key in keys}
 
     @property
@@ -114,12 +111,14 @@ class Mirror(Sync):
             starts.append(len(docs))
             docs.append(place)
             if "_routing" in hit or hit["_index"] != self.state.source:
-                docs.append({**place, "_id": sha256(request_json(_key_of(hit))).hexdigest()[:32]})
+                docs.append(
+                    {**place, "_id": sha256(request_json(record_key(hit))).hexdigest()[:32]}
+                )
         found = self.cluster.mget(None, docs)
         copies = []
         for hit, start, end in zip(hits, starts, [*starts[1:], len(docs)], strict=True):
             places = found[start:end]
-            own = [place for place in places if self._key(place) == _key_of(hit)]
+            own = [place for place in places if self._key(place) == record_key(hit)]
             free = [place for place in places if not place["found"]]
             copies.append({**(own or free or places)[0], **_routing_of(hit)})
         return copies
@@ -142,7 +141,7 @@ class Mirror(Sync):
             for hit, copy in zip(hits, self._find(hits), strict=True)
             if self._may_write(hit, copy)
             and (need := self._need(hit, self._ours(copy)))
-            and (need.stamps or self._ours(copy).get("origin") != _origin(hit))
+            and (need.stamps or self._differs(hit, copy))
         ]
         if self.run.dry:
             self.run.tally.stale.update(hit["_id"] for hit, _ in stale)
@@ -166,16 +165,14 @@ class Mirror(Sync):
         wanted = [{**address(copy), "_source": [self.state.object_name]} for _, copy in old]
         copies = self.cluster.mget(None, wanted)
         doubtful = [
-            hit
-            for (hit, _), copy in zip(old, copies, strict=True)
-            if self._ours(copy).get("origin") != _origin(hit)
+            hit for (hit, _), copy in zip(old, copies, strict=True) if self._differs(hit, copy)
         ]
-        now: dict[Any, Hit | None] = dict.fromkeys(map(_key_of, doubtful))
-        now.update({_key_of(hit): hit for hit in self._reread(list(map(address, doubtful)))})
+        now: dict[Any, Hit | None] = dict.fromkeys(map(record_key, doubtful))
+        now.update({record_key(hit): hit for hit in self._reread(list(map(address, doubtful)))})
         renewed = [
             (current, {**copy, **_routing_of(hit)})
             for (hit, _), copy in zip(old, copies, strict=True)
-            if (current := now.get(_key_of(hit), hit)) and self._may_write(hit, copy)
+            if (current := now.get(record_key(hit), hit)) and self._may_write(hit, copy)
         ]
         return [pair for pair in pairs if not pair[1]["found"]] + renewed
 
@@ -183,9 +180,11 @@ class Mirror(Sync):
         actions = []
         objects = self.enricher.objects(needs) if needs else []
         for (hit, copy), text in zip(pairs, objects, strict=True):
-            ours = with_object(text, "origin", request_json(_origin(hit)))
+            origin = Origin.of(hit).to_json()
             if old := self._ours(copy):
-                ours = request_json(merged(old, loads(ours)))
+                ours = request_json({**merged(old, loads(text)), "origin": origin})
+            else:
+                ours = with_object(text, "origin", request_json(origin))
             body = with_object(verbatim.write(hit.get("_source", {})), self.state.object_name, ours)
             made = (
                 guarded("index", copy, body)
@@ -194,10 +193,6 @@ class Mirror(Sync):
             )
             actions.append(made._replace(id=hit["_id"]))
         return actions
-
-
-def _key_of(hit: Hit) -> tuple[str, str, str | None]:
-    return hit["_index"], hit["_id"], hit.get("_routing")
 
 
 def _routing_of(hit: Hit) -> dict[str, str]:

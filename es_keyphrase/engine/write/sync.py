@@ -18,7 +18,7 @@ from ...core.threads import overlap
 from ..client.connection import Cluster
 from ..query.scan import WHOLE, Hit, Query, Slice, count, page_size, pages, resuming
 from ..store.state import State, read_state
-from . import indices
+from . import creation, hazards, indices
 from .bulk import Tally, Throttle, address
 from .enricher import Enricher, Need, reached_query
 from .ownership import objection, our_keys
@@ -217,24 +217,36 @@ class InPlace(Sync):
         vet: Callable[[], None],
     ) -> None:
         super().__init__(cluster, state, plan, run)
-        self._updates = Updates(cluster, state, run.tally, vet)
-        self._scans_whole = False
+        self._vet = vet
+        self._updates = Updates(cluster, state.object_name, run.tally, self._admit)
+        self._scans_whole = self._finds_lacking = False
 
     def prepare(self) -> None:
         self._updates.prepare()
+
+    def _admit(self) -> list[indices.Index]:
+        target, layout = self.state.target, self.state.layout
+        found = indices.describe(self.cluster, target)
+        hazards.refuse(hazards.in_place_problems(self.cluster, target, layout))
+        self._vet()
+        for index in found:
+            creation.add_mapping(self.cluster, index, layout)
+        return found
 
     def everything(self, share: Slice = WHOLE) -> None:
         # A record must be read whole before it is updated. Where most are to be, the scan does
         # that; otherwise it reads only what shows a record to be stale, and those are read again.
         self._scans_whole = 2 * self.reached() < count(self.cluster, self.state.target)
-        try:
-            super().everything(share)
-        finally:
-            self._scans_whole = False
+        super().everything(share)
+        self._scans_whole = False
 
     def catch_up(self) -> None:
+        """This also indexes again the records that brought our fields along before our mapping
+        was there, as after a rollover: their stamps are fresh, but no query finds them."""
         indices.refresh(self.cluster, self.state.target, required=False)
+        self._scans_whole = self._finds_lacking = True
         self.sweep(lambda: self.enricher.lacking())
+        self._scans_whole = self._finds_lacking = False
 
     def prune(self, share: Slice = WHOLE) -> None:
         """A deleted record takes our fields with it."""
@@ -265,4 +277,14 @@ class InPlace(Sync):
     def _stale(self, hits: list[Hit]) -> list[tuple[Hit, Need]]:
         name = self.state.object_name
         needs = [self._need(hit, hit.get("_source", {}).get(name)) for hit in hits]
-        return [(hit, need) for hit, need in zip(hits, needs, strict=True) if need and need.stamps]
+        pairs = zip(hits, needs, strict=True)
+        return [(hit, need) for hit, need in pairs if need and (need.stamps or self._unseen(hit))]
+
+    def _unseen(self, hit: Hit) -> bool:
+        """Whether a search found a record to lack the very fields that its stamps say it has."""
+        if not self._finds_lacking or "found" in hit:  # a record that was read again has "found"
+            return False
+        generation = self.enricher.generation
+        stamps = (hit["_source"].get(self.state.object_name) or {}).get("hash", {})
+        part = "keywords" if generation.keywords_only else "text"
+        return generation.version in str(stamps.get(part))

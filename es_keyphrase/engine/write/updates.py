@@ -13,9 +13,9 @@ from ...core.errors import ClusterError
 from ..client import verbatim
 from ..client.connection import Cluster
 from ..query.scan import Hit
-from ..store.state import State
-from . import creation, digits, hazards, indices
+from . import digits, hazards, indices
 from .bulk import Bulk, Tally, address, guarded
+from .indices import Index
 
 _SCRIPT = """
 ctx._source.putAll(params.put);
@@ -44,7 +44,8 @@ class _Edit(NamedTuple):
         return bool(self.numbers or self.drop)
 
     def as_doc(self) -> bytes:
-        return b'{"doc":%b}' % self.doc
+        # Even an update that changes nothing must index the record again: see `InPlace.catch_up`.
+        return b'{"detect_noop":false,"doc":%b}' % self.doc
 
     def as_script(self) -> bytes:
         stored = self.hit.get("_source", {})
@@ -68,13 +69,13 @@ class Updates:
     `_source` rounds the numbers before we see them. Both ways of writing return the places of the
     records that were edited since they were read, and note those that failed in the tally.
 
-    Updates that add our fields give `vet`, which must pass before our mapping is added.
+    `admit` refuses indices that updates would harm, makes the others ready, and returns them.
     """
 
     def __init__(
-        self, cluster: Cluster, state: State, tally: Tally, vet: Callable[[], None] | None = None
+        self, cluster: Cluster, object_name: str, tally: Tally, admit: Callable[[], list[Index]]
     ) -> None:
-        self._cluster, self._state, self._tally, self._vet = cluster, state, tally, vet
+        self._cluster, self._name, self._tally, self._admit = cluster, object_name, tally, admit
         self._bulk = Bulk(cluster, tally)
         self._uuids: dict[str, str] = {}
         self._lock = threading.Lock()
@@ -82,33 +83,23 @@ class Updates:
         """Whether a key that was to be deleted has been set to null, for want of scripts."""
 
     def prepare(self) -> None:
-        """Refuse indices that updates would harm, and map our fields if they are to be added."""
         with self._lock:
-            layout, target = self._state.layout, self._state.target
-            found = indices.describe(self._cluster, target)
-            hazards.refuse(hazards.in_place_problems(self._cluster, target, layout))
-            if self._vet:
-                self._vet()
-            for index in found:
-                if self._vet:
-                    creation.add_mapping(self._cluster, index, layout)
-                self._uuids[index.name] = index.setting("uuid")
+            self._uuids.update({index.name: index.setting("uuid") for index in self._admit()})
 
     def write_ours(self, hits: Sequence[Hit], objects: Sequence[bytes]) -> list[Place]:
         """Merge parts of our object, as JSON, into records that `objection` has let pass."""
-        doc = b'{"%b":%%b}' % self._state.object_name.encode()
+        doc = b'{"%b":%%b}' % self._name.encode()
         pairs = zip(hits, objects, strict=True)
         return self._send([_Edit(hit, doc % ours, self._at_risk(hit)) for hit, ours in pairs])
 
     def remove_ours(self, hits: Sequence[Hit]) -> list[Place]:
         """Delete our object from records that `objection` has let pass."""
-        name = self._state.object_name
-        doc = verbatim.write({name: None})
-        return self._send([_Edit(hit, doc, self._at_risk(hit), [name]) for hit in hits])
+        doc = verbatim.write({self._name: None})
+        return self._send([_Edit(hit, doc, self._at_risk(hit), [self._name]) for hit in hits])
 
     def _at_risk(self, hit: Hit) -> list[digits.Number]:
         fields = dict(hit.get("_source", {}))
-        fields.pop(self._state.object_name, None)
+        fields.pop(self._name, None)
         return digits.at_risk(fields)
 
     def _send(self, edits: list[_Edit]) -> list[Place]:

@@ -133,3 +133,29 @@ def test_enrich_actions_takes_what_the_bulk_helper_does(cluster, es, mined):
 def test_enrich_actions_names_a_bad_action(cluster, mined, action):
     with pytest.raises(InputError, match="JSON"):
         list(es_keyphrase.enrich_actions(cluster, mined, [action]))
+
+
+def test_a_copy_can_be_reindexed_whatever_its_ids_look_like(cluster, es, index_name, model):
+    indices.create(es, index_name, dict.fromkeys(["2024-01-01", "letter"], OWN))
+    es_keyphrase.import_model(cluster, index_name, model, into=f"{index_name}-copy")
+
+    for id, source in sorted(indices.stored(es, f"{index_name}-copy").items()):
+        es.index(index=f"{index_name}-plain", id=id, document=source)
+
+    assert len(indices.stored(es, f"{index_name}-plain")) == 2
+
+
+def test_an_origin_in_format_1_still_names_its_record(cluster, es, index_name, documents, model):
+    copy = f"{index_name}-copy"
+    es_keyphrase.import_model(cluster, index_name, model, into=copy)
+    for id, source in indices.stored(es, copy).items():
+        parts = json.loads(source["keyphrase"]["origin"]["record"])
+        origin = dict(zip(("index", "id", "routing", "hash"), parts, strict=True))
+        source["keyphrase"]["origin"] = origin
+        es.index(index=copy, id=id, document=source)
+    es.indices.refresh(index=copy)
+    es.delete(index=index_name, id="r0")
+
+    report = es_keyphrase.enrich(cluster, copy)
+
+    assert (report["written"], report["deleted"]) == (0, 1)

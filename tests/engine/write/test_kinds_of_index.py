@@ -57,7 +57,7 @@ def template(es, index_name):
     [
         ({"settings": {"index.disable_sequence_numbers": "true"}}, "no sequence numbers"),
         ({"settings": {"index.mode": "time_series"}}, "accepts no updates"),
-        ({"settings": {"index.mode": "columnar"}}, "flattens objects"),
+        ({"settings": {"index.mode": "columnar"}}, "no sequence numbers"),
         ({"settings": {"index.xpack.ccr.following_index": "true"}}, "follower"),
         ({"settings": {"index.plugins.replication.follower.leader_index": "a:b"}}, "follower"),
         ({"settings": SYNTHETIC}, "only from Elasticsearch 8.16"),

@@ -172,3 +172,19 @@ def test_an_external_version_that_appears_later_is_never_raised(proxy, through, 
         es_keyphrase.enrich(through, mined)
 
     assert es.get(index=mined, id="r1")["_version"] == 999
+
+
+@pytest.mark.parametrize("name_is_theirs", [False, True])
+def test_remove_passes_over_a_member_that_never_had_our_fields(
+    cluster, es, index_name, model, name_is_theirs
+):
+    alias, first, late = {index_name: {}}, f"{index_name}-1", f"{index_name}-2"
+    documents = indices.create(es, first, indices.records(3), aliases=alias)
+    es_keyphrase.import_model(cluster, index_name, model, in_place=True)
+    theirs = {"x": {"keyphrase": "theirs"} if name_is_theirs else {"text": "Cough."}}
+    indices.create(es, late, theirs, aliases=alias)
+    es.indices.put_settings(index=late, settings={"index.blocks.write": True})
+
+    assert es_keyphrase.remove(cluster, index_name)["written"] == 3
+
+    assert (indices.theirs(es, first), indices.stored(es, late)) == (documents, theirs)
