@@ -20,6 +20,8 @@ def assign(words: Words, vocabulary: Vocabulary, analyzer: Analyzer) -> tuple[Ca
         vocabulary.matchers[analyzer.languages] = _Matcher(vocabulary, analyzer)
     matcher: _Matcher = vocabulary.matchers[analyzer.languages]
     start, end, key, term = matcher.find(words)
+    own = ~words.masked[start]
+    start, end, key, term = start[own], end[own], key[own], term[own]
     found = gathered(words.corpus, start, end, key, mix(SEED, term))
     return found, term[found.first]
 
@@ -49,7 +51,7 @@ class _Matcher:
         last, numbers = corpus.doc_ptr[1:][held] - 1, numbers[held]
         whole = np.column_stack([keys[last] for keys in stems]).ravel()
         self._by_stems = _first_of(whole, numbers.repeat(2))
-        facts = Boundaries().words(corpus, analyzer.languages).facts.word[corpus.form]
+        facts = Boundaries().words(corpus).facts.word[corpus.form]
         self._by_words = _first_of(_running(corpus, facts)[last], numbers)
 
     def find(self, words: Words) -> tuple[Ints, Ints, Ints, Ints]:

@@ -15,13 +15,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core import limits
-from ..core.hashing import hash_strings
+from ..core.hashing import SortedKeys, hash_strings
 from ..core.kernel import inline, kernel
-from ..core.sparse import Bools, Ints
+from ..core.sparse import Bools, Ints, gather
 from ..text import languages as known
 from ..text.corpus import JOINED, SENTENCE, SPACE, Corpus
 from ..text.folding import fold
 from ..text.words import HAS_LOWER, HAS_UPPER, SINGLE
+from .boilerplate import Boilerplate
 from .forms import PerForm
 
 # A word's kind.
@@ -57,35 +58,62 @@ class Words(NamedTuple):
     facts: FormFacts
     kind: Ints
     gap: Ints
+    masked: Bools  # boilerplate, whose kind is BREAK
+
+    def take(self, docs: Ints) -> "Words":
+        """Return the given records, which are in rising order."""
+        if len(docs) == len(self.corpus):
+            return self
+        at = gather(self.corpus.doc_ptr, docs)[1]
+        return Words(
+            self.corpus.take(docs), self.facts, self.kind[at], self.gap[at], self.masked[at]
+        )
 
 
 class Boundaries:
     """Reads kinds from the lists. `stops` and `links` are keys of further stems and words."""
 
-    def __init__(self, stops: Ints = _NONE, links: Ints = _NONE) -> None:
-        self.stops, self.links = stops, links
+    def __init__(
+        self, stops: Ints = _NONE, links: Ints = _NONE, boilerplate: Boilerplate | None = None
+    ) -> None:
+        self.stops, self.links, self.boilerplate = stops, links, boilerplate or Boilerplate()
 
-    def words(self, corpus: Corpus, languages: tuple[str, ...]) -> Words:
-        forms = _form_facts(corpus, languages)
+    def words(self, corpus: Corpus, masked: Bools | None = None) -> Words:
+        """Give each word its kind. `masked` is the corpus's boilerplate, if that is at hand."""
+        forms = _form_facts(corpus)
         listed = forms.kind.take(corpus.form)
         if len(self.links):
             listed[np.isin(forms.word.take(corpus.form), self.links)] = LINK
         if len(self.stops):
             listed[np.isin(corpus.hash, self.stops)] = BREAK | _CURATED
         gap = _part_elisions(corpus, listed)
-        return Words(corpus, forms, _in_context(listed, corpus.stop, gap, corpus.shape), gap)
+        kind = _in_context(listed, corpus.stop, gap, corpus.shape)
+        masked = self.boilerplate.mask(corpus) if masked is None else masked
+        kind[masked] = BREAK
+        return Words(corpus, forms, kind, gap, masked)
 
 
-def _form_facts(corpus: Corpus, languages: tuple[str, ...]) -> FormFacts:
-    return FormFacts(*_fact_finder(languages)(corpus))
+def _form_facts(corpus: Corpus) -> FormFacts:
+    return FormFacts(*_fact_finder(corpus.lexicon.languages)(corpus))
 
 
-def unlisted_links(corpus: Corpus, languages: tuple[str, ...]) -> Ints:
+def on_list(words: Words, name: str) -> Bools:
+    """Tell which forms are on one of the word lists, in any of the corpus's languages."""
+    return _list_keys(words.corpus.lexicon.languages, name).find(words.facts.word) >= 0
+
+
+@cache
+def _list_keys(languages: tuple[str, ...], name: str) -> SortedKeys:
+    words = [word for language in ("units", *languages) for word in word_list(language, name)]
+    return SortedKeys(np.unique(hash_strings(words)))
+
+
+def unlisted_links(corpus: Corpus) -> Ints:
     """Return the keys of short, very common words, if the lists know few words of this text.
 
     That is so in a language with no stop list, and in one that the user did not name.
     """
-    forms = _form_facts(corpus, languages)
+    forms = _form_facts(corpus)
     counts = np.bincount(corpus.form, minlength=len(forms.kind))
     total = len(corpus.form)
     if total < 2_000 or counts[forms.kind >= LINK].sum() > 0.1 * total:

@@ -81,3 +81,14 @@ def stored_array(arrays: Mapping[str, Any], name: str, dtype: Any, shape: tuple[
     ):
         raise ValueError(f"the keyword array {name!r} is missing or malformed")
     return array.copy()
+
+
+def sums(number: Ints, values: Any, size: int) -> Floats:
+    """Add up the values beside each number from 0 up to `size`."""
+    return np.bincount(number, values, size).astype(np.float64, copy=False)
+
+
+def count_groups(number: Ints, group: Ints, size: int) -> Ints:
+    """Count the distinct groups beside each number from 0 up to `size`."""
+    pairs = np.sort(number.astype(np.int64) << 32 | group)
+    return np.bincount(pairs[np.diff(pairs, prepend=-1) != 0] >> 32, minlength=size)

@@ -34,14 +34,7 @@ def keyword_rows(
     start = found.start.take(shown)
     home = segment_of.take(start)
     segments = home.tolist()
-    lefts, rights = corpus.start.take(start), corpus.end.take(found.end.take(shown) - 1)
-    sources = corpus.segment_texts
-    texts = [
-        text
-        if (text := sources[segment][left:right]).isprintable() and "  " not in text
-        else " ".join(_WRAPPED.sub("", text).split())
-        for segment, left, right in zip(segments, lefts.tolist(), rights.tolist(), strict=True)
-    ]
+    texts = wordings(corpus, start, found.end.take(shown))
     scores = probability.astype(np.float64).clip(1e-4, 1).round(4).tolist()
     if not spans:
         return [{"text": text, "score": score} for text, score in zip(texts, scores, strict=True)]
@@ -66,6 +59,19 @@ def keyword_rows(
     return rows
 
 
+def wordings(corpus: Corpus, start: Ints, end: Ints) -> list[str]:
+    """Return some stretches as a reader sees them."""
+    segments = (corpus.segment_ptr.searchsorted(start, "right") - 1).tolist()
+    lefts, rights = corpus.start.take(start).tolist(), corpus.end.take(end - 1).tolist()
+    sources = corpus.segment_texts
+    return [
+        text
+        if (text := sources[segment][left:right]).isprintable() and "  " not in text
+        else " ".join(_WRAPPED.sub("", text).split())
+        for segment, left, right in zip(segments, lefts, rights, strict=True)
+    ]
+
+
 @kernel
 def _spell(
     start: Ints, end: Ints, following: Ints, heads: Ints, form: Ints, gap: Ints, shape: Ints
@@ -74,6 +80,9 @@ def _spell(
 
     Among spellings that are as common, the one with the fewest capitals wins: the others are
     likelier to come from a heading or the start of a sentence.
+
+    start, end, following: as in `Candidates`. heads: (n_chains,), the first occurrence of each.
+    form, gap, shape: (n_words,).
     """
     shown = heads.copy()
     every = np.empty(len(start), np.int32)

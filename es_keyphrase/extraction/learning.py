@@ -10,6 +10,7 @@ from ..core.sparse import Bools, Floats, Ints, best_places, owners
 from ..text.analyzer import Analyzer
 from ..text.corpus import Corpus
 from .bayes import Bayes, Firmness, shipped
+from .boilerplate import Boilerplate
 from .boundaries import Boundaries, Words, unlisted_links
 from .candidates import Candidates, stretches, whole_keys
 from .features import all_features
@@ -35,6 +36,7 @@ def learn_keywords(
     analyzer: Analyzer,
     extra_stop_words: Iterable[str] = (),
     tables: Mapping[str, Bayes] | None = None,
+    boilerplate: Boilerplate | None = None,
 ) -> KeywordModel:
     """Learn from a corpus and each record's own keywords; `gold` may be empty.
 
@@ -42,7 +44,7 @@ def learn_keywords(
     `tables` replaces the shipped tables.
     """
     stops = np.unique(analyzer.analyze_texts(extra_stop_words).hash)
-    boundaries = Boundaries(stops, unlisted_links(corpus, analyzer.languages))
+    boundaries = Boundaries(stops, unlisted_links(corpus), boilerplate)
     if settings.method == "paper":
         named, doc = _analyzed(gold, analyzer)
         found = single_words(corpus, stops)
@@ -104,12 +106,14 @@ class KeywordLesson:
     def taught(self) -> Ints:
         """Return the records to take examples from."""
         docs = np.array([doc for doc, texts in enumerate(self.gold) if texts], np.int64)
-        return self._sample(docs, _TAUGHT_WORDS)
+        return _sample(self.corpus, docs, _TAUGHT_WORDS)
 
     def statistics(self, taught: Ints, left_out: Ints | None = None) -> Statistics:
         """Count the collection, less `left_out`, and the keywords of `taught`."""
         docs: Ints = np.arange(len(self.corpus))
-        docs = self._sample(docs if left_out is None else np.delete(docs, left_out), _COUNTED_WORDS)
+        docs = _sample(
+            self.corpus, docs if left_out is None else np.delete(docs, left_out), _COUNTED_WORDS
+        )
         words, found = self._read(docs)
         tables = count_collection(words, found) | untaught_tables()
         if len(taught):
@@ -144,13 +148,8 @@ class KeywordLesson:
         keys = whole_keys(self._words(self.corpus.take(docs)))
         return np.unique(keys, return_inverse=True)[1] % FOLDS
 
-    def _sample(self, docs: Ints, most_words: int) -> Ints:
-        words = int(np.diff(self.corpus.doc_ptr)[docs].sum())
-        size = max(len(docs) * most_words // max(words, 1), _LEAST_RECORDS)
-        return docs if size >= len(docs) else docs[np.arange(size) * len(docs) // size]
-
     def _words(self, corpus: Corpus) -> Words:
-        return self.boundaries.words(corpus, self.analyzer.languages)
+        return self.boundaries.words(corpus)
 
     def _read(self, docs: Ints) -> tuple[Words, Candidates]:
         corpus = self.corpus if len(docs) == len(self.corpus) else self.corpus.take(docs)
@@ -160,6 +159,17 @@ class KeywordLesson:
     def _gold(self, docs: Ints) -> Gold:
         named, doc = _analyzed([self.gold[doc] for doc in docs.tolist()], self.analyzer)
         return Gold(doc, whole_keys(self._words(named)), named.hash)
+
+
+def counted_records(corpus: Corpus) -> Ints:
+    """Return the records on which a keyword model counts its frequencies."""
+    return _sample(corpus, np.arange(len(corpus)), _COUNTED_WORDS)
+
+
+def _sample(corpus: Corpus, docs: Ints, most_words: int) -> Ints:
+    words = int(np.diff(corpus.doc_ptr)[docs].sum())
+    size = max(len(docs) * most_words // max(words, 1), _LEAST_RECORDS)
+    return docs if size >= len(docs) else docs[np.arange(size) * len(docs) // size]
 
 
 def _analyzed(gold: Sequence[Sequence[str]], analyzer: Analyzer) -> tuple[Corpus, Ints]:

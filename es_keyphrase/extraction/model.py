@@ -9,11 +9,12 @@ import numpy as np
 
 from ..core.errors import SettingsError
 from ..core.rows import KeywordRow
-from ..core.sparse import best_places
+from ..core.sparse import Bools, best_places
 from ..files import Vocabulary
 from ..text.analyzer import Analyzer
 from ..text.corpus import Corpus
 from .assigning import assign
+from .boilerplate import Boilerplate
 from .boundaries import Boundaries
 from .candidates import stretches
 from .counts import stored_array
@@ -21,6 +22,7 @@ from .keyword_rows import keyword_rows
 from .paper import Gaussian, single_words
 from .ranker import Ranker
 from .settings import KeywordSettings
+from .terms import Terms
 
 FORMAT = 1  # of the stored arrays; a change to the features or the word lists' kinds raises it
 
@@ -41,15 +43,17 @@ class KeywordModel:
         top: int,
         vocabulary: Vocabulary | None = None,
         spans: bool = True,
+        terms: Terms | None = None,
+        masked: Bools | None = None,
     ) -> list[list[KeywordRow]]:
         """Return each record's best keywords; with a vocabulary, here or learned, its terms."""
         if top < 1:
             raise SettingsError(f"top is {top}. Ask for at least one keyword.")
         vocabulary = vocabulary or self.settings.vocabulary
-        words = self.boundaries.words(corpus, analyzer.languages)
+        words = self.boundaries.words(corpus, masked)
         if vocabulary:
             vocabulary = vocabulary.in_languages(analyzer.languages)
-            found, terms = assign(words, vocabulary, analyzer)
+            found, concepts = assign(words, vocabulary, analyzer)
         elif isinstance(self.ranker, Gaussian):
             found = single_words(corpus, self.boundaries.stops)
         else:
@@ -64,7 +68,7 @@ class KeywordModel:
             probability = self.ranker.bayes.probability(merit[chosen])
         rows = keyword_rows(corpus, found, chosen, probability, spans)
         if vocabulary:
-            for row, number in zip(rows, terms[chosen].tolist(), strict=True):
+            for row, number in zip(rows, concepts[chosen].tolist(), strict=True):
                 term = vocabulary.concepts[number]
                 row["text"] = term.name
                 if term.id is not None:
@@ -80,11 +84,18 @@ class KeywordModel:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any], settings: KeywordSettings) -> "KeywordModel":
+    def from_arrays(
+        cls,
+        arrays: Mapping[str, Any],
+        settings: KeywordSettings,
+        boilerplate: Boilerplate | None = None,
+    ) -> "KeywordModel":
         """Rebuild a model from `to_arrays`. Raises ValueError for anything else."""
         stamp, taught = stored_array(arrays, "header", np.int64, (2,)).tolist()
         if stamp != FORMAT:
             raise ValueError(f"the keyword tables have format {stamp}, not {FORMAT}")
         stops, links = (stored_array(arrays, name, np.int64, (-1,)) for name in ("stops", "links"))
         method = Gaussian if settings.method == "paper" else Ranker
-        return cls(settings, Boundaries(stops, links), method.from_arrays(arrays), taught)
+        return cls(
+            settings, Boundaries(stops, links, boilerplate), method.from_arrays(arrays), taught
+        )

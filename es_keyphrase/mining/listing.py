@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..core.rows import PhraseListing
 from ..core.sparse import Floats, Ints, Sparse, check_rows, columns, gather
+from ..extraction.terms import Completions
 from .authority import Authority
 from .spelling import AFTER_HYPHEN, FLAG_BITS, IS_TERM
 from .weighting import unit_vectors
@@ -21,14 +22,6 @@ _COLUMNS = {
     **dict.fromkeys(["facet", "forms", "stems"], "u1"),
     "classes": "u2",
 }
-
-
-class Completions(NamedTuple):
-    """The frequent unbroken phrases, cut from the Authority list or not, commonest first."""
-
-    texts: list[str]
-    keys: list[str]
-    counts: Ints
 
 
 class Listing:

@@ -15,7 +15,6 @@ from ..core.errors import InputError, LimitError, SettingsError
 from ..core.kernel import hurry, warm
 from ..core.rows import Progress, silent
 from ..core.sparse import Sparse, pointers
-from ..extraction import learn_keywords
 from ..labelling.folds import assign_folds
 from ..labelling.hierarchy import Hierarchy
 from ..labelling.protocol import Batch, Scheme, Signal, Source
@@ -35,12 +34,12 @@ from ..mining.spelling import listing_arrays, min_shared
 from ..mining.stream import Streamer
 from ..mining.weighting import Labelled
 from ..text.analyzer import STEMMER, Analyzer
-from ..text.corpus import Corpus
 from ..text.records import Fields, Record
 from .labeller import part_of
 from .model import Model
 from .packing import pack
 from .settings import Settings
+from .terms import boilerplate_of, readable_parts
 
 _SHORT_TEXT = 30  # words in the median record, below which stop words may be worth keeping
 _MULTI_SHARE = 0.02  # of labelled records with several labels, from which answers may have several
@@ -169,6 +168,7 @@ class Lesson:
         multi = bool((own > 1).sum() > _MULTI_SHARE * (own > 0).sum())
         hierarchy = Hierarchy(self.classes, settings.label_vocabulary)
         self.scheme = Scheme(self.classes, multi, hierarchy, self.analyzer, settings)
+        self.boilerplate = boilerplate_of(self)
         self.source = Source(self.corpus)
 
     def course(self, keep_stop_words: bool) -> Course:
@@ -198,7 +198,7 @@ class Lesson:
             for keep in (False, True)[: 1 + bool(in_doubt)]
             if fold is not None
         }
-        keywords = start(self._keywords)
+        readable = start(readable_parts, self)
         for done, task in enumerate(as_completed(tasks), 1):
             task.result()
             progress("Learning", done, len(tasks) + bool(in_doubt))
@@ -218,7 +218,7 @@ class Lesson:
         if labelling:
             calibrations = default_calibrations(signals, self.scheme.multi) | validated.calibrations
             validated = validated._replace(calibrations=calibrations)
-        return keep, validated, {**parts, "keywords": keywords.result()}, counts
+        return keep, validated, {**parts, **readable.result()}, counts
 
     def _fit(self, keep: bool) -> tuple[dict[str, Any], dict[str, int], list[Signal]]:
         corpus, known, streamer, pins = (
@@ -240,12 +240,3 @@ class Lesson:
             signals = learn_signals(batch, known, self.scheme)
         parts |= {part_of(it): arrays for it in signals if (arrays := it.to_arrays())}
         return parts, {"phrases": int(authority.listed.sum())}, signals
-
-    def _keywords(self) -> dict[str, Any]:
-        corpus: Corpus = self.corpus
-        if len(corpus) > len(self.records):
-            corpus = corpus.take(np.arange(len(self.records)))
-        gold = [record.keywords for record in self.records]
-        stop_words = self.settings.curation.stop_words
-        learned = learn_keywords(corpus, gold, self.settings.keywords, self.analyzer, stop_words)
-        return learned.to_arrays()

@@ -14,10 +14,12 @@ import numpy as np
 from ..core import rows
 from ..core.errors import KeyphraseError, ModelError
 from ..extraction import KeywordModel
+from ..extraction.boilerplate import Boilerplate
+from ..extraction.terms import Completions, Terms
 from ..labelling.hierarchy import Hierarchy
 from ..labelling.neighbours import NEIGHBOURS
 from ..mining.authority import Authority
-from ..mining.listing import Completions, Listing
+from ..mining.listing import Listing
 from ..mining.stream import Streamer
 from ..text.analyzer import STEMMER, Analyzer
 from ..text.records import Record
@@ -78,9 +80,24 @@ class Model:
         with decoding():
             return Listing(self._arrays("listing"), self.authority, self.classes)
 
+    @cached_property
+    def terms(self) -> Terms | None:
+        """The whole phrases that people see. Where there are none, `listing` stands in."""
+        if "terms" not in self.parts:
+            return None
+        with decoding():
+            return Terms(self._arrays("terms"), self.classes, self.boilerplate)
+
+    @cached_property
+    def boilerplate(self) -> Boilerplate:
+        if "boilerplate" not in self.parts:
+            return Boilerplate()
+        with decoding():
+            return Boilerplate.from_arrays(self._arrays("boilerplate"))
+
     @property
     def completions(self) -> Completions:
-        return self.listing.completions
+        return (self.listing if self.terms is None else self.terms).completions
 
     @cached_property
     def labeller(self) -> Labeller:
@@ -89,7 +106,9 @@ class Model:
     @cached_property
     def keywords(self) -> KeywordModel:
         with decoding():
-            return KeywordModel.from_arrays(self._arrays("keywords"), self.settings.keywords)
+            return KeywordModel.from_arrays(
+                self._arrays("keywords"), self.settings.keywords, self.boilerplate
+            )
 
     @cached_property
     def class_ids(self) -> dict[str, int]:

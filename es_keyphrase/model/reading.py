@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ..core.rows import KeywordRow, PhraseRow
-from ..core.sparse import Ints, Sparse
+from ..core.sparse import Bools, Ints, Sparse
 from ..core.threads import lazy
 from ..files import Vocabulary
 from ..labelling.neighbours import nearest
@@ -35,6 +35,11 @@ class Reading:
         """Unit vectors of all those phrases."""
         return self.model.authority.whole(self.found.counts)
 
+    @lazy
+    def boilerplate(self) -> Bools:
+        """Which words belong to a footer, a signature or the heading of a form."""
+        return self.model.boilerplate.mask(self.corpus)
+
     def vectors(self) -> Sparse:
         """Return the unit vectors to store. Their ids hold in this version of the model alone."""
         return self.model.authority.stored(self.found)
@@ -48,7 +53,9 @@ class Reading:
         return nearest(self.queries(), other.vectors(), len(self.model.authority.table), size)
 
     def facets(self) -> list[list[str]]:
-        """Return each record's most telling phrases, of those that may be shown."""
+        """Return the terms that each record holds, or with no terms its most telling phrases."""
+        if self.model.terms is not None:
+            return self.model.terms.held(self.corpus, self.boilerplate)
         return self.model.listing.facets(self.found.counts)
 
     def evidence(self, ptr: Ints, ids: Ints) -> list[list[PhraseRow]]:
@@ -58,6 +65,9 @@ class Reading:
     def keywords(
         self, top: int = 10, vocabulary: Vocabulary | None = None, spans: bool = True
     ) -> list[list[KeywordRow]]:
-        return self.model.keywords.extract(self.corpus, self.model.analyzer, top, vocabulary, spans)
+        model = self.model
+        return model.keywords.extract(
+            self.corpus, model.analyzer, top, vocabulary, spans, model.terms, self.boilerplate
+        )
 
     classify = answers.classify

@@ -191,7 +191,7 @@ def test_a_large_collection_is_counted_on_an_even_sample(monkeypatch):
     monkeypatch.setattr(sys.modules[learn_keywords.__module__], "_COUNTED_WORDS", 600)
     statistics = learned(["mild asthma"] * 1_000 + ["hip fracture"] * 1_000).ranker.statistics
     assert statistics.records == 300
-    assert statistics.stems.counts[:, 0].tolist() == [150] * 4
+    assert statistics.stems.values[:, 0].tolist() == [150] * 4
 
 
 def test_what_one_record_alone_holds_is_not_stored():

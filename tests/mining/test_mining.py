@@ -142,7 +142,7 @@ def test_words_of_one_record_or_one_group_are_never_shown():
     ]
     model = es_keyphrase.train(inputs, group_field="patient")
     assert set(listed(model)) == {"Severe", "pain", "Severe pain"}
-    assert set(model.completions.texts) == {"Severe", "pain"}
+    assert not {"Zyxwvu", "Qqq", "Rrr"} & set(" ".join(model.terms.texts).split())
     assert b"yxwvu" not in b"".join(model.parts.values())
 
 

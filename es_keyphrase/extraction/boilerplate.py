@@ -1,0 +1,118 @@
+"""Text that records repeat without being about it: footers, signatures, a form's headings.
+
+A model keeps only keys of such sentences and headings, never their words.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..core.hashing import SEED, SortedKeys, mix
+from ..core.kernel import kernel
+from ..core.sparse import Bools, Ints, gather, marked_in_runs
+from ..text.corpus import PUNCTUATION, SENTENCE, Corpus
+from ..text.words import HAS_DIGIT
+from .counts import stored_array
+from .marks import Marks, is_one_of
+
+_HEADING_WORDS = 6
+_NONE = np.empty(0, np.int64)
+
+
+class Runs(NamedTuple):
+    """Stretches of a corpus, in the order of the text. Each array is (n_runs,)."""
+
+    start: Ints  # the first word
+    end: Ints  # one past the last
+    key: Ints  # the same for the same stems, whatever numbers stand among them
+
+    def only(self, kept: Any) -> "Runs":
+        return Runs(self.start[kept], self.end[kept], self.key[kept])
+
+
+class Boilerplate:
+    """The keys, in rising order, of a collection's stock sentences and of its headings."""
+
+    def __init__(self, sentences: Ints = _NONE, headings: Ints = _NONE) -> None:
+        self._sentences, self._headings = SortedKeys(sentences), SortedKeys(headings)
+
+    def __len__(self) -> int:
+        return len(self._sentences) + len(self._headings)
+
+    def mask(self, corpus: Corpus) -> Bools:
+        """Tell which words are boilerplate: (n_words,). A text that holds nothing else has none."""
+        masked = np.zeros(len(corpus.form), np.bool_)
+        if len(self._sentences):
+            runs = sentences_of(corpus)
+            _cover(masked, runs.only(self._sentences.find(runs.key) >= 0))
+        if len(self._headings):
+            runs = short_clauses(corpus)
+            runs = runs.only(self._headings.find(runs.key) >= 0)
+            if len(runs.key):
+                introduces, fills_line = heading_styles(corpus, runs)
+                _cover(masked, runs.only(introduces | fills_line))
+        if masked.any():
+            ptr = corpus.segment_ptr
+            whole = np.flatnonzero(marked_in_runs(~masked, ptr) == 0)
+            masked[gather(ptr, whole)[1]] = False
+        return masked
+
+    def to_arrays(self) -> dict[str, Any]:
+        return {"sentences": self._sentences.keys, "headings": self._headings.keys}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> "Boilerplate":
+        names = "sentences", "headings"
+        return cls(*(np.unique(stored_array(arrays, name, np.int64, (-1,))) for name in names))
+
+
+def sentences_of(corpus: Corpus) -> Runs:
+    return Runs(*_runs(corpus.hash, corpus.shape, corpus.gap, SENTENCE, len(corpus.gap)))
+
+
+def short_clauses(corpus: Corpus) -> Runs:
+    """Return the stretches between punctuation that are short enough for headings."""
+    return Runs(*_runs(corpus.hash, corpus.shape, corpus.gap, PUNCTUATION, _HEADING_WORDS))
+
+
+def heading_styles(corpus: Corpus, clauses: Runs) -> tuple[Bools, Bools]:
+    """Tell which clauses introduce what follows, and which fill a line with no punctuation.
+
+    A colon introduces, and so does the comma of `Dear Sir,` and `Kind regards,`.
+    """
+    first, second = Marks(corpus).after(clauses.end - 1, 2)
+    opens = corpus.gap[clauses.start] >= SENTENCE
+    closes = corpus.gap.take(clauses.end, mode="clip") >= SENTENCE
+    colon = is_one_of(first, ":") | (is_one_of(first, " \xa0*") & is_one_of(second, ":"))
+    greeting = opens & is_one_of(first, ",") & is_one_of(second, "\r\n<")
+    return colon | greeting, opens & closes & is_one_of(first, "\r\n<")
+
+
+def _cover(masked: Bools, runs: Runs) -> None:
+    bounds = np.column_stack([runs.start, runs.end]).ravel()
+    masked[gather(bounds, np.arange(0, len(bounds), 2))[1]] = True
+
+
+@kernel
+def _runs(stems: Ints, shape: Ints, gap: Ints, parted_by: int, longest: int) -> tuple[Ints, ...]:
+    """Cut words at each gap of `parted_by` or more; return the `Runs` of up to `longest` words.
+
+    stems (their hashes), shape, gap: (n_words,).
+    """
+    most = int((gap >= parted_by).sum())
+    starts, ends, keys = (
+        np.empty(most, np.int32),
+        np.empty(most, np.int32),
+        np.empty(most, np.int64),
+    )
+    count = start = 0
+    key = SEED
+    for i in range(len(stems)):
+        key = mix(key, np.int64(1) if shape[i] == HAS_DIGIT else stems[i])
+        if i + 1 == len(stems) or gap[i + 1] >= parted_by:
+            if i - start < longest:
+                starts[count], ends[count], keys[count] = start, i + 1, key
+                count += 1
+            start, key = i + 1, SEED
+    return starts[:count], ends[:count], keys[:count]
