@@ -1,19 +1,31 @@
 """Showing how a text is cut and stemmed: `analyze`."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 
+from ..core.options import Options, as_texts, option, takes
 from ..core.rows import WordRow
 from ..core.sparse import owners
-from ..model import Settings
 from ..text import languages as known
 from ..text.analyzer import Analyzer
 from ..text.records import Fields
 
 
-def analyze(text: str, *, languages: Sequence[str] = known.DEFAULT) -> list[WordRow]:
+@dataclass(frozen=True, kw_only=True)
+class AnalyzeOptions(Options):
+    languages: tuple[str, ...] = option(
+        known.DEFAULT,
+        "A language whose stemmer, stop words and negation cues are used.",
+        flag="--language",
+        metavar="NAME",
+        convert=as_texts,
+    )
+
+
+@takes(AnalyzeOptions)
+def analyze(text: str, *, options: AnalyzeOptions) -> list[WordRow]:
     """Show how a text is cut and stemmed: one row a word."""
     record = Fields().record({"text": text})
-    corpus = Analyzer(Settings().updated(languages=languages).languages).analyze([record])
+    corpus = Analyzer(options.languages or known.DEFAULT).analyze([record])
     columns = corpus.stem, corpus.start, corpus.end, owners(corpus.sentence_ptr), corpus.stop
     return [
         {

@@ -71,7 +71,7 @@ def learn(
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "settings": lesson.settings.to_json(),
         "stemmer": STEMMER,
-        "analysis": 1,
+        "analysis": lesson.analyzer.version,
         "classes": lesson.classes,
         "keep_stop_words": keep,
         "min_records": min_shared(total),

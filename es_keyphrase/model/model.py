@@ -63,7 +63,7 @@ class Model:
                 f"The model was made with {self._stemmer}, but {STEMMER} is installed and stems "
                 "some words differently. Install the model's release, or mine or train again."
             )
-        return Analyzer(self.settings.languages)
+        return Analyzer(self.settings.languages, self.analysis)
 
     @cached_property
     def streamer(self) -> Streamer:

@@ -2,9 +2,10 @@
 
 import logging
 import os
-import threading
 from collections.abc import Iterable, Sequence
-from typing import Any
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 import Stemmer
@@ -17,11 +18,14 @@ from . import languages as known
 from .characters import kinds_of
 from .corpus import Corpus
 from .lexicon import Lexicon
+from .markup import Edit, edited, find_edits, stored_spans
 from .records import Record
 from .sentences import find_gaps
+from .suspects import find_suspects, mark_addresses
 from .words import PADDING, UNSPACED, cut
 
 STEMMER = f"PyStemmer {Stemmer.version()}"
+"""`snowballstemmer` hands its work to PyStemmer, so that one's release decides the stems."""
 
 _CHUNK = 500_000  # characters cut at once: small enough to stay in the processor's cache
 _CACHED_FORMS = 150_000
@@ -29,101 +33,136 @@ _CACHED_FORMS = 150_000
 _SEED = np.int64(int.from_bytes(os.urandom(7)))
 
 
-class Analyzer:
-    """Cuts and stems text. Threads may share one; it remembers a bounded number of words."""
+class _Words(NamedTuple):
+    """The arrays of a Corpus that have an entry a word."""
 
-    def __init__(self, languages: Sequence[str] = known.DEFAULT) -> None:
-        self.languages = known.checked(languages)
-        self._lexicon = Lexicon(self.languages)
-        self._lock = threading.Lock()
+    form: Ints
+    stop: Bools
+    start: Ints
+    end: Ints
+    gap: Ints
+    marks: Ints
+    shape: Ints
+
+
+class _Chunk:
+    """Texts joined into one, to be cut at once."""
+
+    def __init__(self, texts: list[str], version: int) -> None:
+        self.joined = PADDING.join(texts) + PADDING
+        self.codes = code_points(self.joined)
+        self.kinds = kinds_of(self.codes, version)
+        self.offsets = pointers([len(text) + len(PADDING) for text in texts])
+
+    def edits(self, texts: list[str], places: Ints) -> dict[int, list[Edit]]:
+        """Return the edits of each text that has markup at some of the places."""
+        segments = self.offsets.searchsorted(places, "right") - 1
+        own = zip(segments.tolist(), (places - self.offsets[segments]).tolist(), strict=True)
+        return {
+            segment: edits
+            for segment, pairs in groupby(own, itemgetter(0))
+            if (edits := find_edits(texts[segment], (at for _, at in pairs)))
+        }
+
+
+class Analyzer:
+    """Cuts and stems text. Threads may share one; it remembers a bounded number of words.
+
+    `version` 1 is the analysis of releases 0.1 and 0.2, which their models still need.
+    """
+
+    def __init__(
+        self, languages: Sequence[str] = known.DEFAULT, version: int = known.VERSION
+    ) -> None:
+        self.languages, self.version = known.checked(languages), version
+        self._lexicon = Lexicon(self.languages, version)
+        self._suffixed = version > 1 and "turkish" in self.languages
         self._warned = False
 
     def analyze_texts(self, texts: Iterable[str]) -> Corpus:
-        """Analyse each text as a record of its own."""
-        return self.analyze([Record.of(text) for text in texts])
+        """Analyse each text, such as a typed phrase, as a record of its own."""
+        return self._corpus([Record.of(text) for text in texts])
 
     def analyze(self, records: Sequence[Record]) -> Corpus:
+        corpus = self._corpus(records)
+        if not self._warned and np.bitwise_or.reduce(corpus.shape) & UNSPACED:
+            self._warn_of_script(corpus, records)
+        return corpus
+
+    def _corpus(self, records: Sequence[Record]) -> Corpus:
         if len(self._lexicon.forms) > _CACHED_FORMS:
-            self._lexicon = Lexicon(self.languages)
+            self._lexicon = Lexicon(self.languages, self.version)
         lexicon = self._lexicon
         texts = [text for record in records for _, text in record.texts]
         if sum(map(len, texts)) <= _CHUNK:
-            *words, segment_ptr, shapes = self._analyze(texts, lexicon)
+            words, segment_ptr = self._analyze(texts, lexicon)
         else:
             chunks = batched(texts, len(texts), _CHUNK, len)
-            *parts, ptrs, bits = zip(*[self._analyze(it, lexicon) for it in chunks], strict=True)
-            words, shapes = list(map(np.concatenate, parts)), max(bits)
+            parts, ptrs = zip(*[self._analyze(it, lexicon) for it in chunks], strict=True)
+            words = _Words(*map(np.concatenate, zip(*parts, strict=True)))
             segment_ptr = pointers(np.concatenate(list(map(np.diff, ptrs))))
-        form, stop, start, end, gap, shape = words
-        corpus = Corpus(
+        return Corpus(
             lexicon,
-            form,
-            stop,
-            start,
-            end,
-            gap,
-            shape,
+            *words,
             segment_ptr,
             pointers([len(record.texts) for record in records]),
             texts,
             [field for record in records for field, _ in record.texts],
         )
-        if not self._warned and shapes >= UNSPACED:
-            self._warn_of_script(corpus, records)
-        return corpus
 
-    def _analyze(self, texts: list[str], lexicon: Lexicon) -> tuple[Any, ...]:
-        joined = PADDING.join(texts) + PADDING
-        codes = code_points(joined)
-        kinds = kinds_of(codes)
-        start, end, shape, keys = cut(codes, kinds, _SEED)
-        with self._lock:
-            form = lexicon.number(keys, joined, start, end)
-        offsets = pointers([len(text) + len(PADDING) for text in texts])
-        return form, *_placed(
-            codes, kinds, start, end, shape, form, lexicon.form_role.values, offsets
+    def _analyze(self, texts: list[str], lexicon: Lexicon) -> tuple[_Words, Ints]:
+        """Return the texts' words, and the boundaries of the texts among them."""
+        chunk, version = _Chunk(texts, self.version), self.version
+        edits: dict[int, list[Edit]] = {}
+        if version > 1:
+            places, runs = find_suspects(chunk.codes, chunk.kinds)
+            if len(places) and (edits := chunk.edits(texts, places)):
+                read = [edited(it, edits[i]) if i in edits else it for i, it in enumerate(texts)]
+                chunk = _Chunk(read, version)
+                runs = find_suspects(chunk.codes, chunk.kinds)[1]
+        start, end, shape, keys = cut(chunk.codes, chunk.kinds, _SEED, version, self._suffixed)
+        if version > 1:
+            mark_addresses(chunk.joined, runs, start, shape)
+        form = lexicon.number(keys, chunk.joined, start, end)
+        role = lexicon.form_role.values.take(form)
+        left, right, ptr = _in_segments(start, end, chunk.offsets)
+        gap, marks, stop = find_gaps(
+            chunk.codes, chunk.kinds, start, end, shape, role, ptr, version
         )
+        for segment, own in edits.items():
+            span = slice(ptr[segment], ptr[segment + 1])
+            left[span], right[span] = stored_spans(own, left[span], right[span])
+        return _Words(form, stop, left, right, gap, marks, shape.copy()), ptr
 
     def _warn_of_script(self, corpus: Corpus, records: Sequence[Record]) -> None:
         letters = corpus.end - corpus.start
-        balance = pointers(np.where(corpus.shape >= UNSPACED, 4 * letters, -letters))
+        balance = pointers(np.where(corpus.shape & UNSPACED, 4 * letters, -letters))
         for doc in np.flatnonzero(np.diff(balance[corpus.doc_ptr]) > 0)[:1]:
             self._warned = True
             logging.getLogger("es_keyphrase").warning(
                 "%s is in a script written without spaces, such as Chinese, Japanese or Thai, "
-                "which cannot be segmented here: each unbroken run counts as one word. "
+                "which cannot be segmented here: %s "
                 "Put spaces between the words with a segmenter first.",
                 f"Record {records[doc].id!r}" if records[doc].id else "The text",
+                "each unbroken run counts as one word."
+                if self.version == 1
+                else "search finds any part of it, but its keywords are whole runs.",
             )
 
 
 @kernel
-def _placed(
-    codes: Ints,
-    kinds: Ints,
-    start: Ints,
-    end: Ints,
-    shape: Ints,
-    form: Ints,
-    form_role: Ints,
-    offsets: Ints,
-) -> tuple[Bools, Ints, Ints, Ints, Ints, Ints, int]:
-    """Part the words into the segments that begin at `offsets`, and find what stands between them.
+def _in_segments(start: Ints, end: Ints, offsets: Ints) -> tuple[Ints, Ints, Ints]:
+    """Part the words into the segments that begin at `offsets`, which count characters.
 
-    Return each word's stop flag, start and end in its segment, gap and shape; the segments'
-    boundaries; and all the shapes' bits together.
+    Return each word's start and end in its own segment, and the segments' boundaries in words.
     """
-    left, right = np.empty(len(form), np.int32), np.empty(len(form), np.int32)
-    role, shapes = np.empty(len(form), np.uint8), np.empty(len(form), np.uint8)
+    left, right = np.empty(len(start), np.int32), np.empty(len(start), np.int32)
     ptr = np.zeros(len(offsets), np.int64)
-    i = bits = 0
+    i = 0
     for segment in range(len(offsets) - 1):
         origin, limit = int(offsets[segment]), int(offsets[segment + 1])
-        while i < len(form) and start[i] < limit:
+        while i < len(start) and start[i] < limit:
             left[i], right[i] = start[i] - origin, end[i] - origin
-            role[i], shapes[i] = form_role[form[i]], shape[i]
-            bits |= int(shape[i])
             i += 1
         ptr[segment + 1] = i
-    gap, stop = find_gaps(codes, kinds, start, end, shape, role, ptr)
-    return stop, left, right, gap, shapes, ptr, bits
+    return left, right, ptr

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -10,17 +10,28 @@ from ..core.hashing import code_points
 from ..core.kernel import kernel
 from ..core.sparse import Bools, Ints, gather, pointers
 from ..core.threads import lazy
+from .markup import as_read
+from .words import ADDRESS
 
 if TYPE_CHECKING:
     from .lexicon import Lexicon
 
 # What precedes a word. Each of the last three also implies those before it.
-JOINED = 0  # a hyphen or an apostrophe alone
+JOINED = 0  # a hyphen or an apostrophe alone, or nothing between two Chinese characters
 SPACE = 1
 PUNCTUATION = 2
 SENTENCE = 3
 PARAGRAPH = 4
 SEGMENT = 5
+
+_LINE_FEED, _BLANK = map(ord, "\n ")
+
+
+class Searched(NamedTuple):
+    """The stems that searches look at, in reading order. Each array is (n_tokens,) int32."""
+
+    word: Ints  # the word of the corpus that gave the token
+    stem: Ints  # into lexicon.stems
 
 
 @dataclass
@@ -36,6 +47,7 @@ class Corpus:
     start: Ints  # (n_words,) int32, in code points of the word's segment
     end: Ints  # (n_words,) int32
     gap: Ints  # (n_words,) uint8, JOINED to SEGMENT
+    marks: Ints  # (n_words,) uint8, the punctuation before the word, as the bits of `marks`
     shape: Ints  # (n_words,) uint8, the bits of `words`
     segment_ptr: Ints  # (n_segments + 1,) int64; a segment may have no words
     doc_segments: Ints  # (n_docs + 1,) int64, boundaries counted in segments
@@ -67,6 +79,31 @@ class Corpus:
     def paragraph_ptr(self) -> Ints:
         return np.append(np.flatnonzero(self.gap >= PARAGRAPH), len(self.gap))
 
+    @lazy
+    def address(self) -> Bools:
+        """(n_words,): pieces of web and e-mail addresses, which are searched but never shown."""
+        return self.shape & ADDRESS > 0
+
+    @lazy
+    def negated(self) -> Bools:
+        """(n_words,): what a cue such as `no` denies. A mention is negated if its first word is."""
+        from .negation import find_negated  # it reads this module's constants
+
+        return find_negated(self)
+
+    @lazy
+    def searched(self) -> Searched:
+        """Each word's stem, less stop words. A word such as `500mg` gives several."""
+        lexicon = self.lexicon
+        several = lexicon.token_ptr.values, lexicon.tokens.values
+        return Searched(*_tokens(self.form, self.stop, lexicon.form_stem.values, *several))
+
+    def wording(self, first: int, last: int) -> str:
+        """Return the text from one word to another of its segment, as a reader sees it."""
+        text = self.segment_texts[int(self.segment_ptr.searchsorted(first, "right")) - 1]
+        stretch = text[self.start[first] : self.end[last]]
+        return as_read(stretch) if self.lexicon.version > 1 else stretch
+
     def take(self, docs: Ints) -> "Corpus":
         """Return the given records, in the given order."""
         doc_segments, segments = gather(self.doc_segments, docs)
@@ -79,6 +116,7 @@ class Corpus:
             self.start[words],
             self.end[words],
             self.gap[words],
+            self.marks[words],
             self.shape[words],
             segment_ptr,
             doc_segments,
@@ -88,35 +126,61 @@ class Corpus:
 
     def sentence_strings(self, prefix: str = "") -> list[list[str]]:
         """Return each record's sentences as their stems, marked by `prefix`, less stop words."""
+        word, stem = self.searched
         used = np.zeros(len(self.lexicon.stems), np.bool_)
-        used[self.stem] = True
+        used[stem] = True
         names = [prefix + self.lexicon.stems[i] for i in np.flatnonzero(used).tolist()]
         spelled = code_points("".join(names)), pointers(list(map(len, names)))
-        ids = pointers(used).take(self.stem)
-        codes, ptr = _lines(ids, self.stop, self.gap, self.doc_ptr, *spelled)
+        sentence = pointers(self.gap >= SENTENCE).take(word + 1)
+        doc_ptr = word.searchsorted(self.doc_ptr)
+        codes, ptr = _lines(pointers(used).take(stem), sentence, doc_ptr, *spelled)
         lines = str(codes.data, "utf-32-le", "surrogatepass").split("\n")[1:]
         return [lines[a:b] for a, b in pairwise(ptr.tolist())]
 
 
 @kernel
-def _lines(
-    ids: Ints, stop: Bools, gap: Ints, doc_ptr: Ints, letters: Ints, letter_ptr: Ints
+def _tokens(
+    form: Ints, stop: Bools, form_stem: Ints, token_ptr: Ints, tokens: Ints
 ) -> tuple[Ints, Ints]:
-    """Write each sentence after a line feed. Return the text, and the records' runs of lines."""
+    """Return the arrays of `Searched`. A form whose run of `tokens` is empty gives its own stem."""
     size = 0
+    for i in range(len(form)):
+        size += max(int(token_ptr[form[i] + 1] - token_ptr[form[i]]), 1)
+    word, stem = np.empty(size, np.int32), np.empty(size, np.int32)
+    at = 0
+    for i in range(len(form)):
+        first, last = token_ptr[form[i]], token_ptr[form[i] + 1]
+        if first == last:
+            word[at], stem[at] = i, form_stem[form[i]]
+            at += int(not stop[i])
+        elif not stop[i]:
+            for token in range(first, last):
+                word[at], stem[at] = i, tokens[token]
+                at += 1
+    return word[:at], stem[:at]
+
+
+@kernel
+def _lines(
+    ids: Ints, sentence: Ints, doc_ptr: Ints, letters: Ints, letter_ptr: Ints
+) -> tuple[Ints, Ints]:
+    """Write each sentence after a line feed. Return the text, and the records' runs of lines.
+
+    ids, sentence: (n_tokens,) each token's run of `letters`, and the number of its sentence.
+    doc_ptr: (n_docs + 1,) boundaries, counted in tokens.
+    """
+    size = len(ids)
     for i in range(len(ids)):
-        size += 0 if stop[i] else int(letter_ptr[ids[i] + 1] - letter_ptr[ids[i]]) + 1
+        size += int(letter_ptr[ids[i] + 1] - letter_ptr[ids[i]])
     codes, ptr = np.empty(size, np.int32), np.zeros(len(doc_ptr), np.int64)
     at = lines = 0
-    opens = True
     for doc in range(len(doc_ptr) - 1):
         for i in range(doc_ptr[doc], doc_ptr[doc + 1]):
-            opens = opens or bool(gap[i] >= SENTENCE)
-            if not stop[i]:
-                codes[at] = 10 if opens else 32
-                at, lines, opens = at + 1, lines + int(opens), False
-                for j in range(letter_ptr[ids[i]], letter_ptr[ids[i] + 1]):
-                    codes[at] = letters[j]
-                    at += 1
+            opens = bool(i == 0 or sentence[i] != sentence[i - 1])
+            codes[at] = _LINE_FEED if opens else _BLANK
+            at, lines = at + 1, lines + int(opens)
+            for j in range(letter_ptr[ids[i]], letter_ptr[ids[i] + 1]):
+                codes[at] = letters[j]
+                at += 1
         ptr[doc + 1] = lines
     return codes, ptr

@@ -1,10 +1,11 @@
 """What is known of each language: its script, stop words and abbreviations."""
 
+import tomllib
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-import Stemmer
+import snowballstemmer
 
 from ..core.errors import SettingsError
 from .folding import fold
@@ -16,8 +17,11 @@ MAY_END = 4  # an abbreviation whose point ends one only before a capital
 TAKES_LETTER = 8  # a letter after it is a name, as in "vitamin A"
 TAKES_NUMBER = 16  # its point ends no sentence before a number, as in "No. 5"
 GREEK = 32
+TITLE = 64  # with a capital, its point ends a sentence only before a stop word, as in "St. Jude"
 
 DEFAULT = ("english", "greek")
+VERSION = 2
+"""The analysis that new models get. Whatever changes a stem or a stop word needs a new one."""
 
 _SCRIPTS = {
     "arabic": "ARABIC",
@@ -45,11 +49,22 @@ _ROLES = {
     TAKES_NUMBER: "no nos nr art",
 }
 
+# What analysis 2 adds. The lists above and in stop_words/ also serve stored models, so they stay.
+_TITLES = """st ste sta sto mt ft gen col lt sgt capt cmdr adm maj gov sen rep pres rev hon fr
+    messrs mgr dna hr αγ"""
+_MORE_STOP_WORDS = {
+    "english": """could've should've would've might've must've who'd who'll who've there'd there'll
+        that'd that'll it'd what'll what're where's when's how's why's""",
+    "french": "quoiqu",
+    "irish": "b d m h n t",
+    "italian": "quest quell",
+}
+
 
 def checked(languages: Sequence[str]) -> tuple[str, ...]:
     """Return the names in lower case, or refuse those that have no stemmer."""
     names = tuple(dict.fromkeys(language.strip().lower() for language in languages))
-    known = Stemmer.algorithms()
+    known = snowballstemmer.algorithms()
     for name in names or ("",):
         if name not in known:
             raise SettingsError(
@@ -64,16 +79,30 @@ def scripts(language: str) -> list[str]:
 
 
 @cache
-def roles(languages: tuple[str, ...]) -> dict[str, int]:
+def roles(languages: tuple[str, ...], version: int = VERSION) -> dict[str, int]:
     """Return the role of each listed word, by its folded spelling."""
     found: dict[str, int] = {}
-    for role, words in [*_ROLES.items(), *((STOP, _stop_list(name)) for name in languages)]:
+    lists = [*_ROLES.items(), *((STOP, stop_list(name)) for name in languages)]
+    if version > 1:
+        lists += [(TITLE, _TITLES), *((STOP, _MORE_STOP_WORDS.get(it, "")) for it in languages)]
+    for role, words in lists:
         for word in map(fold, words.split()):
             found[word] = found.get(word, 0) | role
     return found
 
 
-def _stop_list(language: str) -> str:
+def stop_list(language: str) -> str:
+    """Return a language's stop words, parted by white space."""
+    return _shipped("stop_words", language, "txt")
+
+
+@cache
+def word_lists(folder: str, language: str) -> dict[str, str]:
+    """Return the named lists that a folder beside this file has for a language, if any."""
+    return tomllib.loads(_shipped(folder, language, "toml"))
+
+
+def _shipped(folder: str, language: str, suffix: str) -> str:
     name = {"porter": "english", "dutch_porter": "dutch"}.get(language, language)
-    path = Path(__file__).parent / "stop_words" / f"{name}.txt"
+    path = Path(__file__).parent / folder / f"{name}.{suffix}"
     return path.read_text(encoding="utf-8") if path.exists() else ""

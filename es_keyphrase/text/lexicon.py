@@ -1,21 +1,14 @@
 """The distinct words met so far, each folded and stemmed once."""
 
-import re
-import unicodedata
-import zlib
+import threading
 from typing import Any
 
 import numpy as np
 
-from ..core import limits
 from ..core.hashing import Interner, hash_strings
 from ..core.sparse import Ints
-from . import languages
-from .folding import fold
-from .stemming import Stem, stemmer
-
-# Greek words end in a vowel, ς or a few patterns with ν; most abbreviations do not.
-_CLIPPED = re.compile("[βγδζθκλμξπρτφχψ]$|[^ωαυηι]ν$|^[b-df-hj-np-tv-xz]{2,}$")
+from .markup import MENDED
+from .word_rules import WordRules, WordRules2
 
 
 class Column:
@@ -34,58 +27,48 @@ class Column:
 
 
 class Lexicon:
-    """Forms are words as written; `words` are the same, folded. Both are indexed by form id."""
+    """Forms are words as a reader sees them; `words` are the same, folded. Both go by form id.
 
-    def __init__(self, names: tuple[str, ...]) -> None:
-        self.languages = names
+    A form that is searched by several stems has them in `tokens`, from its `token_ptr` to the next.
+    """
+
+    def __init__(self, names: tuple[str, ...], version: int) -> None:
+        self.languages, self.version = names, version
+        self.rules = WordRules(names) if version == 1 else WordRules2(names)
+        self.lock = threading.Lock()  # held while the lexicon grows, or its `rules` are used
         self.forms: list[str] = []
         self.words: list[str] = []
         self.stems: list[str] = []
         self.form_stem = Column(np.int32)
         self.form_role = Column(np.uint8)
+        self.form_cue = Column(np.int16)  # filled by `negation`, once that is asked for
         self.stem_hash = Column(np.int64)
+        self.tokens, self.token_ptr = Column(np.int32), Column(np.int32)
+        self.token_ptr.extend([0])
         self._forms, self._stems = Interner(), Interner()
-        self._roles = languages.roles(names)
-        self._stemmers: dict[str, Stem] = {}
-        for name in names:
-            for script in languages.scripts(name):
-                self._stemmers.setdefault(script, stemmer(name))
-        self._latin = self._stemmers.get("LATIN", str)
 
     def number(self, keys: Ints, text: str, start: Ints, end: Ints) -> Ints:
         """Return the form id of each word of `text`, learning the new ones."""
-        ids, fresh = self._forms.add(keys)
-        if len(fresh):
-            spans = zip(start[fresh].tolist(), end[fresh].tolist(), strict=True)
-            self._learn([text[left:right] for left, right in spans])
+        with self.lock:
+            ids, fresh = self._forms.add(keys)
+            if len(fresh):
+                spans = zip(start[fresh].tolist(), end[fresh].tolist(), strict=True)
+                self._learn([text[left:right] for left, right in spans], MENDED in text)
         return ids
 
-    def _learn(self, forms: list[str]) -> None:
-        words = [it.lower() if it.isascii() and it.isalnum() else fold(it) for it in forms]
-        stems = list(map(self._stem, words))
+    def _learn(self, forms: list[str], mended: bool) -> None:
+        words = self.rules.words(forms)
+        tokens = self.rules.tokens(forms, words)
+        stems = self.rules.stems(forms, words) + [it for own in tokens.values() for it in own]
         hashes = hash_strings(stems)
         ids, fresh = self._stems.add(hashes)
-        self.forms += forms
+        counts = np.zeros(len(forms), np.int32)
+        counts[list(tokens)] = list(map(len, tokens.values()))
+        self.form_role.extend(self.rules.roles(forms, words))
+        self.forms += [form.replace(MENDED, "") for form in forms] if mended else forms
         self.words += words
         self.stems += [stems[i] for i in fresh.tolist()]
         self.stem_hash.extend(hashes[fresh])
-        self.form_stem.extend(ids)
-        self.form_role.extend(list(map(self._role, words)))
-
-    def _stem(self, word: str) -> str:
-        if len(word) > limits.WORD_CHARACTERS:
-            return f"{word[: limits.WORD_CHARACTERS - 9]}~{zlib.crc32(word.encode()):08x}"
-        try:
-            if word.isascii():
-                return (self._latin(word) or word) if word.isalpha() or "'" in word else word
-            script = unicodedata.name(word[0], "").partition(" ")[0]
-            return self._stemmers.get(script, str)(word) or word
-        except UnicodeError:  # Snowball can cut a word in the middle of a character.
-            return word
-
-    def _role(self, word: str) -> int:
-        role = self._roles.get(word, 0)
-        greek = "α" <= word[0] <= "ω"
-        if not role and (greek or len(word) < 5) and _CLIPPED.search(word):
-            role = languages.MAY_END
-        return role | languages.GREEK if greek else role
+        self.form_stem.extend(ids[: len(forms)])
+        self.token_ptr.extend(len(self.tokens.values) + counts.cumsum())
+        self.tokens.extend(ids[len(forms) :])

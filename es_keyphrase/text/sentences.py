@@ -17,11 +17,12 @@ from .characters import (
     SEMICOLON,
 )
 from .corpus import JOINED, PARAGRAPH, PUNCTUATION, SEGMENT, SENTENCE, SPACE
-from .languages import GREEK, MAY_END, NEVER_ENDS, STOP, TAKES_LETTER, TAKES_NUMBER
-from .words import CAPITAL, DOTTED, HAS_DIGIT, HAS_LOWER, HAS_UPPER, SINGLE
+from .languages import GREEK, MAY_END, NEVER_ENDS, STOP, TAKES_LETTER, TAKES_NUMBER, TITLE
+from .marks import mark_of
+from .words import ADDRESS, CAPITAL, DOTTED, HAS_DIGIT, HAS_LOWER, HAS_UPPER, SINGLE, UNSPACED
 
 _WIDEST_WRAP = 120
-_CARRIAGE_RETURN = 13
+_CARRIAGE_RETURN, _CLOSING_BRACKET = map(ord, "\r)")
 
 
 @inline
@@ -34,6 +35,8 @@ def _point_ends(shape: Ints, role: Ints, gap: Ints, i: int, length: int) -> bool
         return length > 2 or bool(gap[i - 1] < SENTENCE)
     if role[i - 1] & NEVER_ENDS and (before & HAS_LOWER or not after & HAS_LOWER):
         return False
+    if role[i - 1] & TITLE and before & CAPITAL:
+        return opens
     if role[i - 1] & TAKES_NUMBER and after & HAS_DIGIT and not after & CAPITAL:
         return False
     if before & SINGLE:
@@ -74,9 +77,22 @@ def _longest_line(kinds: Ints, start: int, end: int) -> int:
 
 @kernel
 def find_gaps(
-    codes: Ints, kinds: Ints, start: Ints, end: Ints, shape: Ints, role: Ints, segment_ptr: Ints
-) -> tuple[Ints, Bools]:
-    """Return what precedes each word, and whether it is a stop word where it stands."""
+    codes: Ints,
+    kinds: Ints,
+    start: Ints,
+    end: Ints,
+    shape: Ints,
+    role: Ints,
+    segment_ptr: Ints,
+    version: int,
+) -> tuple[Ints, Ints, Bools]:
+    """Return each word's gap, the marks before it, and whether it is a stop word where it stands.
+
+    codes, kinds: (n_characters,) code points and their classes.
+    start, end, shape, role: (n_words,) places in `codes`, and the bits of `words` and `languages`.
+    segment_ptr: (n_segments + 1,) boundaries, counted in words.
+    """
+    marked = np.zeros(len(start), np.uint8)
     gap = np.full(len(start), SPACE, np.uint8)
     stop = np.zeros(len(start), np.bool_)
     for segment in range(len(segment_ptr) - 1):
@@ -94,6 +110,7 @@ def find_gaps(
             bullet = False
             for at in range(left, right):
                 kind = kinds[at]
+                marked[i] |= mark_of(codes[at], kind)
                 if kind == BLANK or kind == NEWLINE:
                     if closer != BLANK and ended != END:
                         ended = closer
@@ -116,6 +133,8 @@ def find_gaps(
             result = PUNCTUATION if marks else SPACE
             if lines > 1:
                 result = PARAGRAPH
+            elif shape[i - 1] & shape[i] & UNSPACED and left == right:
+                result = JOINED
             elif bullet or ended == END:
                 result = SENTENCE
             elif ended == DOT:
@@ -127,7 +146,9 @@ def find_gaps(
             elif closer == DOT or closer == END:  # no space was typed after it
                 plain = shape[i - 1] & HAS_LOWER and not shape[i - 1] & (SINGLE | DOTTED)
                 titled = shape[i] & CAPITAL and shape[i] & HAS_LOWER
-                if plain and titled and not role[i - 1] & NEVER_ENDS:
+                if plain and titled and not role[i - 1] & (NEVER_ENDS | TITLE):
+                    result = PUNCTUATION if shape[i] & ADDRESS else SENTENCE
+                if version > 1 and closer == END and (shape[i - 1] | shape[i]) & UNSPACED:
                     result = SENTENCE
             elif lines and ended != COMMA:
                 width = width or _longest_line(kinds, int(start[first]), int(end[last - 1]))
@@ -135,16 +156,20 @@ def find_gaps(
                     result = SENTENCE
             if lines and result < SENTENCE:
                 counter = shape[i] & SINGLE or (shape[i] == HAS_DIGIT and end[i] - right <= 2)
-                listed = codes[end[i]] == 41 or (after == DOT and not shape[i] & CAPITAL)
+                listed = codes[end[i]] == _CLOSING_BRACKET or (
+                    after == DOT and not shape[i] & CAPITAL
+                )
                 if (counter and listed and kinds[end[i] + 1] == BLANK) or (
                     after == COLON and shape[i] & CAPITAL and not role[i - 1] & STOP
                 ):
                     result = SENTENCE  # a list item or a heading
             gap[i] = result
         for i in range(first, last):
-            if role[i] & STOP:
+            if role[i] & STOP and not shape[i] & ADDRESS:
                 stop[i] = not _is_name(shape, role, gap, i, last)
-    return gap, stop
+        if version > 1 and last - first == 1 and not shape[first] & (HAS_LOWER | SINGLE):
+            stop[first] = False  # a field that holds only `AS` or `OR`
+    return gap, marked, stop
 
 
 @inline

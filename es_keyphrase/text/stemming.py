@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-import Stemmer
+import snowballstemmer
 
+from .alphabets import fold_for_stemming
 from .folding import TO_LATIN, without_accents
+from .lemmas import lemmatised
 
 Stem = Callable[[str], str]
 
@@ -26,9 +28,18 @@ _IRREGULAR = {"ηπαρ": "ηπατοσ", "ιο": "ιοσ"}
 _LETTER_NAME = re.compile("[αβεζηικμνορτυχ][0-9.]*|ιιι?")
 
 
-def stemmer(language: str) -> Stem:
+def stemmer(language: str, version: int) -> Stem:
     """Return the function from a folded word to its stem. It is not safe to share over threads."""
-    snowball: Stem = Stemmer.Stemmer(language, 0).stemWord
+    regular = _regular(language)
+    if version == 1:
+        return regular
+    return fold_for_stemming(language, lemmatised(language, regular))
+
+
+def _regular(language: str) -> Stem:
+    compiled = snowballstemmer.stemmer(language)
+    compiled.maxCacheSize = 0  # the lexicon asks once for each word, so a cache only costs time
+    snowball: Stem = compiled.stemWord
     if language == "greek":
         return partial(_greek, snowball)
     if language in ("english", "porter"):

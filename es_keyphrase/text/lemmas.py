@@ -1,0 +1,76 @@
+"""Inflections and national spellings that Snowball does not know.
+
+They are listed in `spellings/LANGUAGE.toml`. The lists ship with the code, so that no update of
+a library changes the stems of a stored model.
+"""
+
+import re
+from collections.abc import Callable
+from functools import cache
+
+from .alphabets import one_spelling
+from .folding import fold, without_accents
+from .languages import word_lists
+
+Rewrite = Callable[[str], str]
+
+# Each takes English to one of two spellings. `-sis` goes to its plural, which Snowball can cut.
+_ENGLISH = {
+    r"(?<=...)sis$": "ses",
+    r"(?<=...)itides$": "itis",
+    r"(?<=...)omata$": "oma",
+    r"(?<=.)ae(?=[cdms])|^ae(?=[st])|^oe(?=[ds])|oe(?=dem|soph)": "e",
+    r"(?:(?<=rrh)|(?<=pn)|(?<=^f)|(?<=^c)|(?<=^am))oe(?=a|ic$|t[aiu]|liac|b)": "e",
+    r"(?:(?<=[aeiou][^aeiou])|(?<=[aeiou][^aeiou]{2})|(?<=vi))our(?=s?$|ed|ing|a[bl]|ite|h)": "or",
+    r"(?<=..[aeio][cdglmnrst])is(?=e[drs]?$|ers$|ing$|ation)": "iz",
+    r"(?<=l)yz": "ys",
+    r"(?<=..[bt])re(?=s?$)": "er",
+}
+_ENGLISH_RULE = re.compile("|".join(f"({pattern})" for pattern in _ENGLISH))
+_REPLACEMENTS = ["", *_ENGLISH.values()]  # by the number of the group
+_MAY_APPLY = re.compile("ae|oe|our|yz|is[ea]|ising|sis$|[bt]res?$|itides|omata").search
+_GREEK_VERB_ENDINGS = ("α", "εσ", "ε", "αν", "αμε", "ατε", "ω", "εισ", "ει", "ουμε", "ετε", "ουν")
+
+
+def lemmatised(language: str, regular: Rewrite) -> Rewrite:
+    """Return the stemmer, made to give a listed form the stem of its base word."""
+    bases, unstemmed = _bases(language), _unstemmed(language)
+
+    def english(word: str) -> str:
+        if not word.isascii():
+            word = without_accents(one_spelling(language, word))
+        word = word.removesuffix("'s")
+        word = bases.get(word, word)
+        if word in unstemmed:
+            return word
+        if len(word) == 3 and word[2] == "s" and word[1] != "s":
+            return word  # `ALS` and `UPS` are no plurals
+        if _MAY_APPLY(word):
+            word = _ENGLISH_RULE.sub(lambda it: _REPLACEMENTS[it.lastindex or 0], word)
+        return regular(word)
+
+    if language in ("english", "porter"):
+        return english
+    return (lambda word: regular(bases.get(word, word))) if bases else regular
+
+
+@cache
+def _bases(language: str) -> dict[str, str]:
+    """Return the base word of each irregular form."""
+    lists = word_lists("spellings", language)
+    listed = families(lists.get("dictionary", "")) + families(lists.get("irregular", ""))
+    bases = {form: base for base, *forms in listed for form in forms}
+    for base, *roots in families(lists.get("verb_roots", "")):
+        bases |= {root + ending: base for root in roots for ending in _GREEK_VERB_ENDINGS}
+    return bases
+
+
+@cache
+def _unstemmed(language: str) -> frozenset[str]:
+    return frozenset(word_lists("spellings", language).get("unstemmed", "").split())
+
+
+def families(listed: str) -> list[list[str]]:
+    """Read a list whose entries are parted by commas, each entry being words that go together."""
+    entries = [entry.split() for entry in listed.split(",") if entry.strip()]
+    return entries if listed.isascii() else [list(map(fold, entry)) for entry in entries]

@@ -1,0 +1,83 @@
+"""One quick pass that finds where markup or an address may stand, so plain text costs little."""
+
+import re
+
+import numpy as np
+
+from ..core.kernel import inline, kernel
+from ..core.sparse import Bools, Ints
+from .characters import ALONE, BLANK, DIGIT, DOT, HYPHEN, LOWER, NEWLINE
+from .markup import SIGNS
+from .words import ADDRESS
+
+_IS_SIGN = np.array([chr(code) in SIGNS for code in range(128)])
+_AT, _COLON, _SLASH, _SOFT_HYPHEN, _LESS, _W = map(ord, "@:/\u00ad<W")
+
+_TAIL = r"""[^\s<>"]*"""
+_ADDRESS = re.compile(
+    rf"""(?<![\w.+%-]) (?: (?i: [a-z][a-z0-9+]{{1,15}}:// | www\. ){_TAIL}
+                        | (?:mailto:)? [\w.+%-]++ @ [\w-]++ (?:\.[\w-]++)+
+                        | (?:[a-z0-9-]++\.)+ (?:com|org|net|edu|gov|info|io|eu|uk|gr)\b
+                          (?:[./]{_TAIL})? )
+      | https?://{_TAIL}""",
+    re.VERBOSE,
+)
+
+
+def find_suspects(codes: Ints, kinds: Ints) -> tuple[Ints, Ints]:
+    """Return the places where markup may start, and the unbroken runs that may hold an address."""
+    return _suspects(codes, kinds, np.flatnonzero(kinds >= NEWLINE), _IS_SIGN)
+
+
+def mark_addresses(text: str, runs: Ints, start: Ints, shape: Ints) -> None:
+    """Add ADDRESS to the shape of each word of an address in one of the runs."""
+    spans = [
+        it.span() for left, right in runs.tolist() for it in _ADDRESS.finditer(text, left, right)
+    ]
+    if spans:
+        for first, last in start.searchsorted(np.array(spans, start.dtype)).tolist():
+            shape[first:last] |= ADDRESS
+
+
+@inline
+def _parts_runs(codes: Ints, kinds: Ints, at: int) -> bool:
+    return bool(kinds[at] in (BLANK, NEWLINE, ALONE) or codes[at] == 0)
+
+
+@kernel
+def _suspects(codes: Ints, kinds: Ints, punctuation: Ints, is_sign: Bools) -> tuple[Ints, Ints]:
+    """Return places, (n,), and the starts and ends of runs, (m, 2).
+
+    codes, kinds: (n_characters,) code points, ending in padding, and their classes.
+    punctuation: the places of line breaks and marks. is_sign: (128,) by code point.
+    """
+    places, runs = np.empty(len(punctuation), np.int64), np.empty((len(punctuation), 2), np.int64)
+    n_places = n_runs = right = 0
+    for at in punctuation:
+        code = codes[at]
+        if kinds[at] == NEWLINE:
+            before = at - 1
+            while kinds[before] == BLANK:
+                before -= 1
+            hyphen = kinds[before] == HYPHEN or codes[before] == _SOFT_HYPHEN
+            if hyphen and kinds[before - 1] < DIGIT:
+                places[n_places] = before
+                n_places += 1
+        elif code < len(is_sign) and is_sign[code]:
+            if code != codes[at - 1] or code == _LESS:  # a row of stars is looked at once
+                places[n_places] = at
+                n_places += 1
+        elif at >= right and (
+            (kinds[at] == DOT and kinds[at + 1] == LOWER and kinds[at + 2] == LOWER)
+            or (kinds[at] == DOT and codes[at - 1] == _W and codes[at - 2] == _W)
+            or (code == _COLON and codes[at + 1] == _SLASH)
+            or code == _AT
+        ):
+            left = right = at
+            while not _parts_runs(codes, kinds, left - 1):
+                left -= 1
+            while not _parts_runs(codes, kinds, right):
+                right += 1
+            runs[n_runs, 0], runs[n_runs, 1] = left, right
+            n_runs += 1
+    return places[:n_places], runs[:n_runs]
