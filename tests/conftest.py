@@ -6,7 +6,8 @@ from collections import deque
 from importlib.resources import files
 
 import pytest
-from harness import api_model, command, nodes, tools
+from harness import api_model, command, elastic, nodes, tools
+from harness.faults import MockServer
 from harness.proxy import Proxy
 
 import es_keyphrase
@@ -21,11 +22,14 @@ pytest_plugins = ["harness.fixtures"]
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Mark the tests that use a node, so that `-m quick` can run all the others."""
+    """Mark each test by what its fixtures need. pyproject.toml explains the markers."""
     for item in items:
-        if {"server_url", "start_node"} & set(item.fixturenames):
+        needs = set(item.fixturenames)
+        if needs & {"server_url", "start_node"}:
             item.add_marker("node")
-        if not item.get_closest_marker("node"):
+        if "server_url" in needs and not needs & {"start_node", "chromium"}:
+            item.add_marker("server")
+        if not (item.get_closest_marker("node") or item.get_closest_marker("installs")):
             item.add_marker("quick")
 
 
@@ -36,6 +40,8 @@ def _own_environment(tmp_path_factory):
             if name.startswith("ES_KEYPHRASE_") and not name.startswith(_KEPT):
                 patch.delenv(name)
         patch.setenv("ES_KEYPHRASE_HOME", str(tmp_path_factory.mktemp("home")))
+        # Whatever a test gives botocore, it must not go on to ask a cloud's metadata service.
+        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         yield
 
 
@@ -44,6 +50,10 @@ def server_url(tmp_path_factory):
     """The URL of ES_KEYPHRASE_TEST_URL's server, or else of a node started for this run."""
     if url := os.environ.get("ES_KEYPHRASE_TEST_URL"):
         yield url.rstrip("/")
+        return
+    if version := os.environ.get("ES_KEYPHRASE_TEST_ELASTICSEARCH"):
+        with elastic.running(version) as url:
+            yield url
         return
     node = nodes.Node(tmp_path_factory.mktemp("node"), heap="1g").start()
     yield node.url
@@ -58,6 +68,22 @@ def node_url(server_url):
         yield proxy.url
 
 
+@pytest.fixture(scope="session")
+def missing_modules(cluster):
+    """A function that gives those of the named modules that a minimal Elasticsearch lacks."""
+    if cluster.call("GET", "/")["version"].get("distribution") == "opensearch":
+        return lambda *names: []
+    (node, *_) = cluster.call("GET", "/_nodes/plugins")["nodes"].values()
+    return lambda *names: sorted(set(names) - {module["name"] for module in node["modules"]})
+
+
+@pytest.fixture(autouse=True)
+def _has_its_modules(request):
+    marker = request.node.get_closest_marker("module")
+    if marker and (missing := request.getfixturevalue("missing_modules")(*marker.args)):
+        pytest.skip(f"this Elasticsearch lacks the module {', '.join(missing)}")
+
+
 @pytest.fixture(autouse=True)
 def _requests_fit_elasticsearch(request):
     """Fail a test that sent what the server took, but Elasticsearch 8 or 9 would not know."""
@@ -69,6 +95,13 @@ def _requests_fit_elasticsearch(request):
             found += api_model.mismatches(sent.method, sent.target, sent.body, sent.headers)
     if found and not request.node.get_closest_marker("outside_api_model"):
         pytest.fail("\n".join(list(dict.fromkeys(found))[:10]), pytrace=False)
+
+
+@pytest.fixture
+def mock_server():
+    """A server on loopback that answers as the test tells it to, with no node behind it."""
+    with MockServer() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

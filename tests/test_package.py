@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from harness.command import run
 
+pytestmark = pytest.mark.installs
+
 ROOT = Path(__file__).parents[1]
 OUTSIDE = {"PYTHONPATH": None, "ES_KEYPHRASE_HEAP": "512m"}
 

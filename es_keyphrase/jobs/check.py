@@ -8,6 +8,7 @@ from ..core.options import takes
 from ..core.rows import Progress, silent
 from ..engine.client import roles
 from ..engine.client.connection import Cluster, Connection, as_cluster
+from ..engine.client.server import Server, identify
 from ..engine.query.scan import Slice
 from ..engine.store.state import State, find_state, model_index
 from ..engine.write import creation, indices, preflight
@@ -21,8 +22,6 @@ from .common.survey import Survey
 from .common.writing import choose_target, keywords_only, settings_for
 from .mine import MineOptions
 
-_OLDEST = {"elasticsearch": 8, "opensearch": 2}
-
 
 class CheckReport(TypedDict):
     """`mapping` is the body to PUT to `mapping_path`; `disk_bytes` is an estimate."""
@@ -31,6 +30,7 @@ class CheckReport(TypedDict):
     findings: list[Finding]
     disk_bytes: int | None
     role: dict[str, Any] | None
+    opensearch_role: dict[str, Any] | None  # the same, unless the server is Elasticsearch
     mapping_path: str | None
     mapping: dict[str, Any] | None
 
@@ -51,11 +51,13 @@ def check(
     """Say whether this cluster, these rights and this index will do for `mine`. Writes nothing."""
     cluster, run = as_cluster(cluster), Run(Throttle(options.max_rate), progress)
     Slice.parse(options.slice)
+    server = identify(cluster)
     result = CheckReport(
         ok=True,
-        findings=[_server(cluster)],
+        findings=[_server(cluster, server)],
         disk_bytes=None,
         role=None,
+        opensearch_role=None,
         mapping_path=None,
         mapping=None,
     )
@@ -70,26 +72,20 @@ def check(
         settings = settings_for(cluster, state, options)
         only_keywords = keywords_only(state, options.only)
         _check_index(cluster, state, settings, only_keywords, run, options.fill, result)
+    if result["role"] and not (server and server.product == "Elasticsearch"):
+        result["opensearch_role"] = roles.for_opensearch(result["role"])
     result["ok"] = all(finding["status"] != "problem" for finding in result["findings"])
     return result
 
 
-def _server(cluster: Cluster) -> Finding:
-    about = cluster.optional("GET", "/")
-    if about is None:
+def _server(cluster: Cluster, server: Server | None) -> Finding:
+    if server is None:
         return note("server", f"{cluster.address} answers, but hides its version from this user.")
-    if not isinstance(about.get("version"), dict) or "number" not in about["version"]:
-        raise ClusterError(f"{cluster.address} is not Elasticsearch or OpenSearch. Check `url=`.")
-    product, number = (
-        about["version"].get("distribution", "elasticsearch"),
-        about["version"]["number"],
-    )
-    name = f"{'OpenSearch' if product == 'opensearch' else 'Elasticsearch'} {number}"
-    if int(number.split(".")[0]) < _OLDEST.get(product, 0):
+    if server.is_too_old:
         return problem(
-            "server", f"{name} is too old. Use Elasticsearch 8 or OpenSearch 2, or later."
+            "server", f"{server} is too old. Use Elasticsearch 8 or OpenSearch 2, or later."
         )
-    return ok("server", f"{name} at {cluster.address}.")
+    return ok("server", f"{server} at {cluster.address}.")
 
 
 def _check_index(
@@ -134,8 +130,7 @@ def _check_index(
         result["mapping_path"] = f"/{state.target}/_mapping"
         result["mapping"] = creation.mapping_for(sources, layout)
     unmapped = [one.name for one in sources if not state.is_copy and not one.our_format(layout)]
-    manage = [{"names": unmapped, "privileges": ["manage"]}] if unmapped else []
-    missing = roles.missing_rights(cluster, {"indices": role["indices"] + manage})
+    missing = roles.missing_rights(cluster, role, unmapped)
     if missing is None:
         findings.append(note("rights", "Reading works. The server does not tell the other rights."))
     elif missing:

@@ -52,7 +52,7 @@ def _claim(cluster: Cluster, index: str, state: State | None) -> None:
     if [(one.name, one.mappings.get("_meta")) for one in found] != [(index, _MARK)]:
         raise SettingsError(
             f"The name {index!r} is in use, and not by the demo, so nothing was written. "
-            "Give another with --index."
+            "Give another as `index=`."
         )
 
 

@@ -11,10 +11,10 @@ from typing import TypedDict
 
 from ..core.errors import ClusterError
 
-STATE_FORMAT = 1
+LAUNCH_FORMAT = 1
 
 
-class State(TypedDict):
+class Launch(TypedDict):
     """The last start of a home's node. `url` is None until the node is ready."""
 
     format: int
@@ -38,7 +38,7 @@ class Home:
         self.log = self.path / "node.log"
         self.life_lock = self.path / "running.lock"
         self.control_lock = self.path / "control.lock"
-        self._state = self.path / "node.json"
+        self._record = self.path / "node.json"
 
     def running(self) -> bool:
         """Say whether the process that was started from this home is alive."""
@@ -53,29 +53,29 @@ class Home:
                 return True
         return False
 
-    def read(self) -> State | None:
+    def read(self) -> Launch | None:
         """Return the record of the last start, or None when none can be read."""
         try:
-            state: State = json.loads(self._state.read_bytes())
-            stamp = state["format"]
+            launch: Launch = json.loads(self._record.read_bytes())
+            stamp = launch["format"]
         except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
             return None
-        if stamp != STATE_FORMAT:
+        if stamp != LAUNCH_FORMAT:
             raise ClusterError(
-                f"{self._state} was written by another release of es-keyphrase. "
+                f"{self._record} was written by another release of es-keyphrase. "
                 "Use that release, or set ES_KEYPHRASE_HOME to another folder."
             )
-        return state if state.keys() >= State.__required_keys__ else None
+        return launch if launch.keys() >= Launch.__required_keys__ else None
 
-    def write(self, state: State) -> None:
+    def write(self, launch: Launch) -> None:
         """Replace the record in one step, so that no reader sees half of it."""
-        draft = self._state.with_suffix(".draft")
-        draft.write_text(json.dumps(state), encoding="utf-8")
-        draft.replace(self._state)
+        draft = self._record.with_suffix(".draft")
+        draft.write_text(json.dumps(launch), encoding="utf-8")
+        draft.replace(self._record)
 
 
 def running_url() -> str | None:
     """Return the URL of the local node if it is running and ready, else None."""
     home = Home()
-    state = home.read() if home.running() else None
-    return state["url"] if state else None
+    launch = home.read() if home.running() else None
+    return launch["url"] if launch else None

@@ -45,7 +45,7 @@ def installed(version: str, spare: Path, progress: Progress) -> Path:
             raise ClusterError(
                 f"Could not install OpenSearch {version} from conda-forge into {cache}: "
                 f"{' '.join(str(error).split())[:300]}. Check the network and that 2 GB of disk "
-                "are free, or give a cluster of your own with --url."
+                "are free, or give a cluster of your own as `url=`."
             ) from error
         (prefix / "libexec/opensearch/plugins").mkdir(exist_ok=True)
         if is_root():

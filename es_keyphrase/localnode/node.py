@@ -1,25 +1,28 @@
 """Starts and stops an OpenSearch node that listens on loopback only."""
 
+import errno
 import http.client
 import json
 import logging
 import os
 import re
 import secrets
+import signal
 import socket
 import subprocess
 import threading
 import time
-from collections.abc import Mapping
-from contextlib import closing, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from ..core.errors import ClusterError, SettingsError
 from ..core.rows import Progress, silent
+from . import capacity
 from . import folders as files
-from .home import STATE_FORMAT, Home, State
+from .home import LAUNCH_FORMAT, Home, Launch
 from .install import DEFAULT_VERSION, full_version, installed
 
 _HOST = "127.0.0.1"
@@ -70,7 +73,7 @@ def start(
     port: int | None = None,
     settings: Mapping[str, Any] | None = None,
     progress: Progress = silent,
-) -> State:
+) -> Launch:
     """Start the home's node unless it runs, and return once it is ready.
 
     The version and the port default to those of the last start; a port that has been taken since
@@ -79,33 +82,26 @@ def start(
     _require_extra()
     version = version or os.environ.get("ES_KEYPHRASE_OPENSEARCH")
     version = full_version(version) if version else None
-    heap = _heap(heap or os.environ.get("ES_KEYPHRASE_HEAP"))
-    if port is not None and not 1024 <= port <= 65535:
-        raise SettingsError(f"The port is {port}. Give one from 1024 to 65535.")
-    try:
+    megabytes = capacity.heap_megabytes(heap or os.environ.get("ES_KEYPHRASE_HEAP"))
+    with _explaining_file_errors(home):
         home.path.mkdir(parents=True, exist_ok=True)
         home.control_lock.touch(mode=0o600)
-    except OSError as error:
-        raise ClusterError(
-            f"Cannot keep the local node's files in {home.path}: {error.strerror}. "
-            "Set ES_KEYPHRASE_HOME to a folder that you can write to."
-        ) from error
-    with files.locked(home.control_lock):
+    with _explaining_file_errors(home), files.locked(home.control_lock):
         if home.running():
-            state = _known(home)
-            if version not in (None, state["version"]) or port not in (None, state["port"]):
+            launch = _known(home)
+            if version not in (None, launch["version"]) or port not in (None, launch["port"]):
                 raise SettingsError(
-                    f"The local node already runs OpenSearch {state['version']} on port "
-                    f"{state['port']}. Run `es-keyphrase local stop` first."
+                    f"The local node already runs OpenSearch {launch['version']} on port "
+                    f"{launch['port']}. Run `es-keyphrase local stop` first."
                 )
-            return state if state["url"] else _await_ready(home, state, progress)
+            return launch if launch["url"] else _await_ready(home, launch, progress)
         last = home.read()
         version = version or (full_version(last["version"]) if last else DEFAULT_VERSION)
         prefix = installed(version, home.path / "cache", progress)
         port = _choose_port(port, last["port"] if last else 0)
         try:
-            state = _launch(home, prefix, version, heap, port, settings or {})
-            return _await_ready(home, state, progress)
+            launch, process = _launch(home, prefix, version, megabytes, port, settings or {})
+            return _await_ready(home, launch, progress, process)
         except BaseException:
             _end(home)
             raise
@@ -116,32 +112,34 @@ def stop(home: Home) -> bool:
     if not home.control_lock.exists():
         return False
     _require_extra()
-    with files.locked(home.control_lock):
+    with _explaining_file_errors(home), files.locked(home.control_lock):
         return _end(home)
+
+
+@contextmanager
+def _explaining_file_errors(home: Home) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise ClusterError(capacity.full_disk(home.path)) from error
+        raise ClusterError(
+            f"Cannot keep the local node's files in {home.path}: {error.strerror or error}. "
+            "Set ES_KEYPHRASE_HOME to a folder that you can write to."
+        ) from error
 
 
 def _require_extra() -> None:
     if os.name != "posix":
         raise SettingsError(
             "The local node runs on Linux and macOS. Use WSL, the compose file in docker/, "
-            "or a cluster of your own with --url."
+            "or a cluster of your own as `url=`."
         )
     if not (find_spec("rattler") and find_spec("psutil")):
         raise SettingsError(
             "The local node needs the `local` extra. In the project's folder, run: "
             'pip install ".[local]"'
         )
-
-
-def _heap(size: str | None) -> str:
-    import psutil
-
-    if size is None:
-        return f"{min(2048, max(512, psutil.virtual_memory().total >> 22))}m"
-    match = re.fullmatch(r"([0-9]{1,6})([mg])b?", size.lower())
-    if not match or int(match[1]) * (1024 if match[2] == "g" else 1) < 256:
-        raise SettingsError(f"The heap is {size!r}. Give a size of 256m or more, such as 2g.")
-    return match[1] + match[2]
 
 
 def _choose_port(wanted: int | None, last: int) -> int:
@@ -158,8 +156,8 @@ def _choose_port(wanted: int | None, last: int) -> int:
 
 
 def _launch(
-    home: Home, prefix: Path, version: str, heap: str, port: int, settings: Mapping[str, Any]
-) -> State:
+    home: Home, prefix: Path, version: str, heap: int, port: int, settings: Mapping[str, Any]
+) -> tuple[Launch, subprocess.Popen[bytes]]:
     token = secrets.token_hex(8)
     config = {
         "cluster.name": "es-keyphrase",
@@ -170,6 +168,10 @@ def _launch(
         **settings,
         "network.host": _HOST,
         "http.port": port,
+        # Any web page can post to this machine. Only with CORS on is its origin checked, and then
+        # refused, since no page can come from the one that is allowed.
+        "http.cors.enabled": True,
+        "http.cors.allow-origin": "https://es-keyphrase.invalid",
         "transport.port": 0,
         "node.portsfile": True,
         "path.data": ["${ES_KEYPHRASE_RUN}/data"],
@@ -182,8 +184,8 @@ def _launch(
     command = [
         str(prefix / "lib/jvm/bin/java"),
         _mark(token),
-        f"-Xms{heap}",
-        f"-Xmx{heap}",
+        f"-Xms{heap}m",
+        f"-Xmx{heap}m",
         *_JAVA_OPTIONS,
         *_VERSION_OPTIONS[version[0]],
         f"-XX:ErrorFile={run}/logs/crash.log",
@@ -192,8 +194,8 @@ def _launch(
         f"-Dopensearch.path.conf={run}/config",
         *("-cp", "lib/*", "org.opensearch.bootstrap.OpenSearch"),
     ]
-    state = State(format=STATE_FORMAT, version=version, pid=0, token=token, port=port, url=None)
-    home.write(state)
+    launch = Launch(format=LAUNCH_FORMAT, version=version, pid=0, token=token, port=port, url=None)
+    home.write(launch)
     with files.locked(home.life_lock) as life, files.open_private(home.log, "wb") as log:
         process = subprocess.Popen(
             command,
@@ -208,22 +210,24 @@ def _launch(
             umask=0o077,
             **files.account(),
         )
-        state["pid"] = process.pid
-        home.write(state)
+        launch["pid"] = process.pid
+        home.write(launch)
     threading.Thread(target=process.wait, daemon=True).start()  # leaves no zombie behind
-    return state
+    return launch, process
 
 
 def _mark(token: str) -> str:
     return f"-Des_keyphrase.node={token}"
 
 
-def _await_ready(home: Home, state: State, progress: Progress) -> State:
-    ports = files.run_folder(home.path, state["version"]) / "logs/http.ports"
+def _await_ready(
+    home: Home, launch: Launch, progress: Progress, process: subprocess.Popen[bytes] | None = None
+) -> Launch:
+    ports = files.run_folder(home.path, launch["version"]) / "logs/http.ports"
     deadline = time.monotonic() + _START_SECONDS
     while not ports.exists():
         if not home.running() or time.monotonic() > deadline:
-            raise _failure(home)
+            raise _failure(home, process)
         progress("Starting OpenSearch", 0, None)
         time.sleep(_POLL_SECONDS)
     port = int(ports.read_text(encoding="utf-8").split()[0].rpartition(":")[2])
@@ -234,28 +238,32 @@ def _await_ready(home: Home, state: State, progress: Progress) -> State:
             )
             status = json.load(connection.getresponse())["status"]
         except (OSError, http.client.HTTPException, ValueError, KeyError) as error:
-            raise _failure(home) from error
+            raise _failure(home, process) from error
     if status not in ("green", "yellow"):
         logging.getLogger("es_keyphrase").warning(
             "Some of the local node's indices have not opened. See %s.", home.log
         )
-    state["port"], state["url"] = port, f"http://{_HOST}:{port}"
-    home.write(state)
-    return state
+    launch["port"], launch["url"] = port, f"http://{_HOST}:{port}"
+    home.write(launch)
+    return launch
 
 
-def _failure(home: Home) -> ClusterError:
-    lines = home.log.read_text(encoding="utf-8", errors="replace").splitlines()
-    causes = [line for line in lines if re.match(r"\S.*(Exception|Error|[Cc]ould not)", line)]
+def _failure(home: Home, process: subprocess.Popen[bytes] | None) -> ClusterError:
+    log = home.log.read_text(encoding="utf-8", errors="replace")
+    was_killed = bool(process and not home.running() and process.wait() == -signal.SIGKILL)
+    if shortage := capacity.shortage(home.path, log, was_killed):
+        return ClusterError(f"The local node did not start. {shortage} Its log is {home.log}.")
+    telling = re.compile(r"\S.*(Exception|Error|[Cc]ould not)")
+    causes = list(filter(telling.match, log.splitlines()))
     cause = f": {causes[-1][:300].rstrip('.')}" if causes else ""
     return ClusterError(f"The local node did not start{cause}. Its log is {home.log}.")
 
 
-def _known(home: Home) -> State:
-    state = home.read()
-    if state is None or not state["pid"]:
+def _known(home: Home) -> Launch:
+    launch = home.read()
+    if launch is None or not launch["pid"]:
         raise _stranger(home)
-    return state
+    return launch
 
 
 def _stranger(home: Home) -> ClusterError:
@@ -270,11 +278,11 @@ def _end(home: Home) -> bool:
 
     was_running = home.running()
     if was_running:
-        state = _known(home)
+        launch = _known(home)
         # The lock shows that a node lives; the mark, that this pid is that node.
         with suppress(psutil.NoSuchProcess, psutil.AccessDenied):
-            process = psutil.Process(state["pid"])
-            if _mark(state["token"]) in process.cmdline():
+            process = psutil.Process(launch["pid"])
+            if _mark(launch["token"]) in process.cmdline():
                 process.terminate()
                 if not _await_end(home, _STOP_SECONDS):
                     process.kill()

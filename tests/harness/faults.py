@@ -1,5 +1,6 @@
 """A proxy that lets a test answer, alter, delay or drop chosen requests."""
 
+import io
 import json
 import re
 import threading
@@ -15,6 +16,11 @@ def error(status, kind, reason="injected"):
 def answer(status, kind="injected_exception"):
     """A fault that answers in the server's place."""
     return lambda request: error(status, kind)
+
+
+def limited(most):
+    """A fault that refuses bodies of more than `most` bytes, as nginx does."""
+    return lambda request: (413, {}) if len(request.body) > most else request.forward()
 
 
 def hang_up(request):
@@ -53,6 +59,7 @@ class Request:
     line: str  # method and target
     body: bytes
     send: object
+    headers: dict
 
     def forward(self, body=None):
         """Pass the request on, and return the status and the reply."""
@@ -72,7 +79,8 @@ class Rule:
 class _FaultHandler(_Handler):
     def forward(self, headers, body):
         plain = super().forward
-        request = Request(f"{self.command} {self.path}", body, lambda sent: plain(headers, sent))
+        line = f"{self.command} {self.path}"
+        request = Request(line, body, lambda sent: plain(headers, sent), headers)
         if (fault := self.server.fault_for(request)) is None:
             return plain(headers, body)
         status, reply = fault(request)
@@ -111,3 +119,16 @@ class FaultProxy(Proxy):
         """The requests that could have changed something."""
         changing = self.seen(r"^(PUT|DELETE) |/_bulk|/_update|/_aliases")
         return [request.line for request in changing if "/_search/scroll" not in request.line]
+
+
+class MockServer(FaultProxy):
+    """Has no server behind it: a request that no rule takes gets an empty object."""
+
+    def __init__(self):
+        super().__init__("")
+
+    def dial(self):
+        return io.BytesIO()
+
+    def fault_for(self, request):
+        return super().fault_for(request) or (lambda request: (200, {}))

@@ -15,11 +15,19 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+_POM = """<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>tests</groupId><artifactId>tests</artifactId><version>1</version>
+  <dependencies><dependency>
+    <groupId>org.elasticsearch.distribution.integ-test-zip</groupId>
+    <artifactId>elasticsearch</artifactId><version>{version}</version><type>zip</type>
+  </dependency></dependencies>
+</project>"""
 
 
-def _cached(name, fill):
+def _cached(name, fill, cache=None):
     """Return the cache's folder `name`, which `fill(folder)` makes if it is not there."""
-    cache = user_cache_path("es-keyphrase-tests")
+    cache = cache or user_cache_path("es-keyphrase-tests")
     try:
         cache.mkdir(parents=True, exist_ok=True)
     except OSError:
@@ -38,7 +46,8 @@ def _cached(name, fill):
 def _call(*command, **options):
     done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
     if done.returncode:
-        raise RuntimeError(f"{shlex.join(map(str, command))} failed:\n{done.stderr[-2000:]}")
+        said = done.stdout + done.stderr
+        raise RuntimeError(f"{shlex.join(map(str, command))} failed:\n{said[-2000:]}")
     return done.stdout
 
 
@@ -49,7 +58,7 @@ def api_model(version):
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
             path = os.environ.get("PATH", os.defpath)
             if not shutil.which("npm"):
-                path = f"{_cached('nodejs', _install_nodejs) / 'bin'}{os.pathsep}{path}"
+                path = f"{_from_conda_forge('nodejs') / 'bin'}{os.pathsep}{path}"
             _call(
                 *("npm", "pack", "--cache", scratch, f"@elastic/request-converter@{version}"),
                 cwd=scratch,
@@ -63,20 +72,45 @@ def api_model(version):
     return _cached(f"api-model-{version}", fill) / "schema.json"
 
 
-def _install_nodejs(folder):
+def _from_conda_forge(package, cache=None):
+    """Return a prefix that holds the package, which may be written with a version."""
     import rattler
 
-    async def fetch(cache):
+    async def fetch(folder):
+        gateway = rattler.Gateway(cache_dir=folder.parent / "repodata")
+        virtual = rattler.VirtualPackage.detect()
         records = await rattler.solve(
-            ["conda-forge"],
-            ["nodejs"],
-            gateway=rattler.Gateway(cache_dir=cache / "repodata"),
-            virtual_packages=rattler.VirtualPackage.detect(),
+            ["conda-forge"], [package], gateway=gateway, virtual_packages=virtual
         )
-        await rattler.install(records, folder, cache_dir=cache / "packages", show_progress=False)
+        packages = folder.parent / "packages"
+        await rattler.install(records, folder, cache_dir=packages, show_progress=False)
 
-    with ThreadPoolExecutor(1) as pool:
-        pool.submit(asyncio.run, fetch(folder.parent)).result()
+    def fill(folder):
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(asyncio.run, fetch(folder)).result()
+
+    return _cached(package.replace("=", "-"), fill, cache)
+
+
+def jdk():
+    """Return the home of a JDK that runs Elasticsearch 8 and 9."""
+    # Root runs servers as `nobody`, who cannot enter root's own cache.
+    cache = Path("/var/cache/es-keyphrase-tests") if os.geteuid() == 0 else None
+    return _from_conda_forge("openjdk=21", cache) / "lib/jvm"
+
+
+def elasticsearch(version, folder):
+    """Unpack Elastic's minimal distribution, which Maven fetches and keeps. Return its home.
+
+    `version` is a whole one, or a major one for its newest release.
+    """
+    wanted = version if "." in version else f"[{version}.0.0,{version}.9999]"
+    (folder / "pom.xml").write_text(_POM.format(version=wanted))
+    _call("mvn", "-B", "-q", "dependency:copy-dependencies", "-DoutputDirectory=.", cwd=folder)
+    (archive,) = folder.glob("elasticsearch-*.zip")
+    shutil.unpack_archive(archive, folder)
+    archive.unlink()
+    return archive.with_suffix("")
 
 
 def chromium():

@@ -99,7 +99,7 @@ def test_the_printed_role_and_mapping_are_enough(
     es.indices.put_alias(index=concrete, name=index_name)
     where = {"into": f"{index_name}-copy"} if copy else {"in_place": True}
     report = es_keyphrase.check(cluster, index_name, **where)
-    assert "manage" not in str(report["role"])
+    assert "manage" not in report["role"]["indices"][0]["privileges"]
     cluster.call("PUT", report["mapping_path"], report["mapping"])
     proxy.on("", enforce(report["role"]), times=indices.ALWAYS)
 

@@ -77,6 +77,6 @@ def test_a_name_that_someone_else_uses_is_left_alone(cluster, es, index_name, he
     if held == "a model alone":
         es.indices.delete(index=index_name)
     before = everything(es, index_name)
-    with pytest.raises(es_keyphrase.SettingsError, match="--index"):
+    with pytest.raises(es_keyphrase.SettingsError, match="`index=`"):
         es_keyphrase.demo(cluster, index_name)
     assert everything(es, index_name) == before

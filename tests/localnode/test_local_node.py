@@ -5,17 +5,25 @@ import json
 import socket
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import Mock
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, Request, build_opener
 
 import psutil
 import pytest
 from harness.command import run
 
 import es_keyphrase
+from es_keyphrase.localnode import capacity
 from es_keyphrase.localnode import folders as local_files
 from es_keyphrase.localnode import install as local_install
-from es_keyphrase.localnode.home import STATE_FORMAT, Home, running_url
+from es_keyphrase.localnode import node as local_node
+from es_keyphrase.localnode.home import LAUNCH_FORMAT, Home, running_url
+
+pytestmark = pytest.mark.node
 
 
 @pytest.fixture
@@ -42,7 +50,7 @@ def record(home, pid):
     place = Home(home)
     place.control_lock.touch()
     place.life_lock.touch()
-    state = {"format": STATE_FORMAT, "version": "3.5.0", "pid": pid, "token": "0", "port": 9}
+    state = {"format": LAUNCH_FORMAT, "version": "3.5.0", "pid": pid, "token": "0", "port": 9}
     place.write({**state, "url": "http://127.0.0.1:9"})
     return place
 
@@ -70,6 +78,10 @@ def test_a_node_from_its_first_start_through_a_crash_to_its_stop(home):
     other = "2" if status["version"].startswith("3") else "3"
     assert_clear_error(run("local", "start", "--opensearch", other), "local stop")
     es_keyphrase.connect().client.index(index="kept", id="1", document={"n": 1})
+    for origin in ("https://example.org", "null", "http://127.0.0.1:1"):
+        page = Request(f"{url}/kept/_doc/1", headers={"origin": origin}, method="DELETE")
+        with pytest.raises(HTTPError, match="403"):
+            build_opener(ProxyHandler({})).open(page)
 
     node.kill()
     node.wait(30)
@@ -122,17 +134,62 @@ def test_a_damaged_record_means_stopped(home, damage):
 
 def test_a_record_of_another_format_is_refused(home):
     record(home, 0)
-    (home / "node.json").write_text(json.dumps({"format": STATE_FORMAT + 1}))
+    (home / "node.json").write_text(json.dumps({"format": LAUNCH_FORMAT + 1}))
     assert_clear_error(run("local", "status"), "another release")
 
 
 @pytest.mark.parametrize(
     ("options", "remedy"),
-    [(["--opensearch", "1.3"], "3.5.0"), (["--heap", "lots"], "2g"), (["--port", "80"], "1024")],
+    [
+        (["--opensearch", "1.3"], "3.5.0"),
+        (["--heap", "lots"], "2g"),
+        (["--port", "80"], "1,024"),
+        (["--heap", "999999g"], "too little memory"),
+    ],
 )
 def test_a_bad_option_is_refused_before_anything_is_made(home, options, remedy):
     assert_clear_error(run("local", "start", *options), remedy)
     assert not home.exists()
+
+
+def test_the_heap_fits_a_containers_limit(tmp_path, monkeypatch):
+    limit = tmp_path / "memory.max"
+    monkeypatch.setattr(capacity, "_LIMIT_FILES", [limit])
+
+    limit.write_text(f"{1 << 30}\n")
+    assert capacity.heap_megabytes(None) == 512
+    with pytest.raises(es_keyphrase.SettingsError, match=r"too little memory.*at most 724m"):
+        capacity.heap_megabytes("1g")
+    limit.write_text("max\n")
+    assert capacity.heap_megabytes("1g") == 1024
+
+
+@pytest.mark.parametrize(
+    ("java", "remedy"),
+    [
+        ("kill -9 $$", "killed.*smaller `heap=`"),
+        ("echo '# There is insufficient memory for the Java Runtime'", "smaller `heap=`"),
+        ("echo 'java.io.IOException: No space left on device'", "disk .* is full"),
+    ],
+)
+def test_a_start_that_lacks_memory_or_disk_says_so(home, monkeypatch, java, remedy):
+    with tempfile.TemporaryDirectory() as name:  # not pytest's, which root's node cannot enter
+        prefix = local_files.make_passable(Path(name))
+        local_files.make_passable(prefix / "libexec/opensearch")
+        program = local_files.make_passable(prefix / "lib/jvm/bin") / "java"
+        program.write_text(f"#!/bin/sh\n{java}\n")
+        program.chmod(0o755)
+        monkeypatch.setattr(local_node, "installed", lambda *args: prefix)
+        with pytest.raises(es_keyphrase.ClusterError, match=remedy):
+            es_keyphrase.local_start()
+
+
+def test_a_disk_that_is_full_before_the_start_is_named(home):
+    home.mkdir()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Home, "write", Mock(side_effect=OSError(errno.ENOSPC, "No space")))
+        with pytest.raises(es_keyphrase.ClusterError, match=r"disk .* is full.*ES_KEYPHRASE_HOME"):
+            es_keyphrase.local_start()
 
 
 def test_a_port_in_use_is_refused(home):
@@ -161,7 +218,7 @@ def test_a_failed_download_is_one_error_and_is_not_taken_for_an_install(
     monkeypatch.setattr(local_install, "_cache", lambda spare: tmp_path)
     monkeypatch.setattr("rattler.solve", offline)
     for _ in range(2):
-        with pytest.raises(es_keyphrase.ClusterError, match=r"no route to the channel.*--url"):
+        with pytest.raises(es_keyphrase.ClusterError, match=r"no route to the channel.*`url=`"):
             es_keyphrase.local_start()
     assert not es_keyphrase.local_status()["running"]
 

@@ -1,11 +1,31 @@
-"""How the body of a request is written."""
+"""How the body of a request is written, and how large it may be."""
 
+from bisect import bisect_right
+from collections.abc import Iterable
+from itertools import accumulate
 from typing import Any
 
 from ...core import json_text
 
 JSON = "application/json"
 NDJSON = "application/x-ndjson"
+
+
+class BodyLimit:
+    """The bytes that a request of many items may have on one connection.
+
+    A proxy may allow far less than the cluster does: nginx, by default, one megabyte.
+    """
+
+    most = 5_000_000
+
+    def fitting(self, sizes: Iterable[int], wanted: float = float("inf")) -> int:
+        """Count the first items that fit the limit and `wanted` bytes. That is at least one."""
+        return max(1, bisect_right(list(accumulate(sizes)), min(self.most, wanted)))
+
+    def refused(self, size: int) -> None:
+        """Learn from a request that was answered with status 413."""
+        self.most = min(self.most, size // 2)
 
 
 def request_json(value: Any) -> bytes:

@@ -3,18 +3,21 @@
 import copy
 import logging
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from urllib.parse import quote, urlencode
 from weakref import WeakKeyDictionary
 
+import orjson
+
 from ...core import json_text
 from ...core.errors import SettingsError
 from . import verbatim
-from .bodies import JSON, NDJSON, request_json
-from .failures import Backoff, RequestError, not_json, partial, redirected, refusal
+from .access import Access
+from .bodies import JSON, NDJSON, BodyLimit, request_json
+from .failures import Backoff, RequestError, amazon_refusal, not_json, partial, redirected, refusal
 
 if TYPE_CHECKING:
     from elasticsearch import Elasticsearch
@@ -125,7 +128,7 @@ class Cluster:
                 return reply
             except RequestError as error:
                 # A cluster that has never answered is more likely a wrong address than an outage.
-                if not (retry and error.passing and self._shared.reached and backoff.wait()):
+                if not (retry and self._shared.reached and backoff.retries(error)):
                     raise
 
     def optional(self, method: str, target: str, body: Any = None, **params: Any) -> Any:
@@ -148,7 +151,7 @@ class Cluster:
     def msearch(
         self, index: str, bodies: Sequence[Mapping[str, Any] | bytes], **params: Any
     ) -> list[dict[str, Any]]:
-        """Run searches, as dicts or as JSON, in one request; send again those that may pass.
+        """Run searches, as dicts or as JSON, together; send again those that may pass.
 
         With `filter_path`, keep `responses.status`, `.error`, `._shards` and `.timed_out` in it.
         """
@@ -157,18 +160,19 @@ class Cluster:
         waiting = list(range(len(lines)))
         backoff = Backoff(self.patience)
         while waiting:
-            payload = b"".join([b"{}\n%b\n" % lines[i] for i in waiting])
-            answers = self.call("POST", path(index, "_msearch"), payload, params=params)
+            searches = [b"{}\n%b\n" % lines[i] for i in waiting]
+            parts = self._in_parts(path(index, "_msearch"), searches, b"".join, params)
+            answers = [answer for part in parts for answer in part["responses"]]
             failures: dict[int, RequestError] = {}
-            for i, reply in zip(waiting, answers["responses"], strict=True):
+            for i, reply in zip(waiting, answers, strict=True):
                 replies[i] = reply
                 if "error" in reply:
                     failures[i] = refusal(reply.get("status", 500), reply["error"], "a search")
                 elif failure := partial(reply):
                     failures[i] = failure
-            lasting = [failure for failure in failures.values() if not failure.passing]
-            if lasting or (failures and not backoff.wait()):
-                raise (lasting or list(failures.values()))[0]
+            worst = min(failures.values(), key=lambda failure: failure.wait_limit, default=None)
+            if worst and not backoff.retries(worst):
+                raise worst
             waiting = list(failures)
         return replies
 
@@ -177,16 +181,38 @@ class Cluster:
     ) -> list[dict[str, Any]]:
         """Get documents as they are now, in order. One that is not there has `found` false."""
         target = path(index, "_mget") if index else "/_mget"
+        wanted = [request_json(doc) for doc in docs]
         backoff = Backoff(self.patience)
-        while docs:
-            found = self.call("POST", target, {"docs": docs}, params=params)["docs"]
+        while True:
+            parts = self._in_parts(target, wanted, _mget_body, params)
+            found = [doc for part in parts for doc in part["docs"]]
             errors = [doc["error"] for doc in found if "error" in doc]
             if not errors:
-                return list(found)
+                return found
             failure = refusal(400, errors[0], "a read of records")
-            if not (failure.passing and backoff.wait()):
+            if not backoff.retries(failure):
                 raise failure
-        return []
+
+    def _in_parts(
+        self,
+        target: str,
+        items: list[bytes],
+        join: Callable[[list[bytes]], Any],
+        params: Mapping[str, Any],
+    ) -> Iterator[Any]:
+        """Post items in as few requests as the cluster, or a proxy in front of it, accepts."""
+        limit = self.memory(BodyLimit)
+        while items:
+            part = items[: limit.fitting(map(len, items))]
+            try:
+                reply = self.call("POST", target, join(part), params=params)
+            except RequestError as error:
+                if error.status != 413 or len(part) == 1:
+                    raise
+                limit.refused(sum(map(len, part)))
+            else:
+                items = items[len(part) :]
+                yield reply
 
     def _send(self, method: str, target: str, body: Any, params: Mapping[str, Any] | None) -> Any:
         kind = NDJSON if isinstance(body, bytes) else JSON
@@ -206,16 +232,21 @@ class Cluster:
         if 300 <= status < 400:
             raise redirected(status, self.address, headers.get("location", ""))
         if status >= 400:
-            cause = reply.get("error") if isinstance(reply, dict) else None
-            raise refusal(status, cause, f"{method} {target}")
+            said, what = reply if isinstance(reply, dict) else {}, f"{method} {target}"
+            raise amazon_refusal(status, said, what) or refusal(status, said.get("error"), what)
         if not isinstance(reply, dict | list):
             raise not_json(self.address)
         return reply
 
 
+def _mget_body(docs: list[bytes]) -> Any:
+    return {"docs": orjson.Fragment(b"[%b]" % b",".join(docs))}
+
+
 @lru_cache(256)
 def _query(*params: tuple[str, Any]) -> str:
-    return "?" + urlencode([(k, str(v).lower() if isinstance(v, bool) else v) for k, v in params])
+    pairs = [(k, str(v).lower() if isinstance(v, bool) else v) for k, v in params]
+    return "?" + urlencode(pairs, quote_via=quote)
 
 
 _OWN_CLIENTS: WeakKeyDictionary[OwnClient, Cluster] = WeakKeyDictionary()
@@ -230,6 +261,13 @@ def as_cluster(cluster: Connection) -> Cluster:
     if cluster not in _OWN_CLIENTS:
         _OWN_CLIENTS[cluster] = through_client(cluster)
     return _OWN_CLIENTS[cluster]
+
+
+def through_access(access: Access, timeout: float | None, patience: float | None) -> Cluster:
+    """Return a Cluster with a client of our own making."""
+    from .official import Link, new_client
+
+    return Cluster(Link(lambda: new_client(access), timeout), patience)
 
 
 def through_client(

@@ -5,6 +5,7 @@ import re
 import ssl
 import time
 from collections.abc import Iterator, Mapping
+from math import inf
 from random import uniform
 from typing import Any
 
@@ -24,19 +25,44 @@ _PASSING = {
     "illegal_index_shard_state_exception",
     "no_shard_available_action_exception",
     "node_closed_exception",
+    "connect_transport_exception",
+    "send_request_transport_exception",
+    "unavailable_shards_exception",
     "node_disconnected_exception",
     "node_not_connected_exception",
     "rejected_execution_exception",
     "shard_not_found_exception",
 }
-_LASTING = {"script_exception", "too_many_clauses", "too_many_nested_clauses"}
+_LASTING = {
+    "query_shard_exception",
+    "script_exception",
+    "too_many_buckets_exception",
+    "too_many_clauses",
+    "too_many_nested_clauses",
+}
+_DOUBT_SECONDS = 2.0
 _REMEDIES = {
     400: "Check the options, above all any `filter=`; the server's log has the details.",
-    401: "Check `api_key=`, or `user=` and `password=`.",
+    401: (
+        "Check `api_key=`, or `user=` and `password=`. Those in the environment are sent only to "
+        "the address that is set there."
+    ),
     403: "`es-keyphrase check INDEX` prints the role that is needed and any block on the index.",
-    413: "Raise http.max_content_length on the cluster, or split the largest records.",
+    413: (
+        "Raise the limit on a request's size: that of any proxy in front of the cluster, such as "
+        "nginx's client_max_body_size, or else the cluster's http.max_content_length."
+    ),
     429: "The cluster is overloaded. Try again later, or with `max_rate=`.",
 }
+_FULL_DISK = re.compile("flood-stage|read-only-allow-delete|create-index blocked|No space left")
+_FULL_DISK_REMEDY = (
+    "A disk of the cluster is full. Free or add space on its data nodes; a block on writing then "
+    "lifts itself. Then run the command again."
+)
+_LOW_MEMORY_REMEDY = (
+    "The cluster is short of memory. Try again later, or give its nodes a larger heap; for the "
+    "local node, stop it and run `es-keyphrase local start --heap 4g`."
+)
 _FIELD = re.compile(r"^(?:\[\d+:\d+\] )?(?:failed to parse field|object mapping for) \[([^\]]+)\]")
 _ACTION = re.compile(r"\[((?:indices|cluster):[\w/]+)")
 
@@ -64,11 +90,18 @@ class RequestError(ClusterError):
         )
 
     @property
-    def passing(self) -> bool:
-        """Whether the same request may succeed later."""
+    def wait_limit(self) -> float:
+        """The most seconds for which trying again makes sense: 0 if it can never succeed."""
         if self._lasting or self.kinds & _LASTING:
-            return False
-        return self.status in (0, 408, 429, 500, 502, 503, 504) or bool(self.kinds & _PASSING)
+            return 0
+        if _FULL_DISK.search(self.reasons):
+            return _DOUBT_SECONDS
+        if self.status in (0, 408, 429, 502, 503, 504) or self.kinds & _PASSING:
+            return inf
+        # An error that the cluster names, and that is not known to pass, most likely recurs.
+        if self.status == 500:
+            return _DOUBT_SECONDS if self.kinds else inf
+        return 0
 
 
 def _causes(error: Any) -> Iterator[tuple[str, str]]:
@@ -110,9 +143,40 @@ def refusal(status: int, error: Any, what: str) -> RequestError:
             "role, or keep our fields in a copy with `into=NEW`."
         )
     else:
-        remedy = _REMEDIES.get(status, "Check the cluster's health, then run the command again.")
+        remedy = _remedy(status, error)
         message = f"The cluster answered {what} with status {status} ({explain(error)}). {remedy}"
     return RequestError(message, status, error)
+
+
+def _remedy(status: int, error: Any) -> str:
+    causes = list(_causes(error))
+    if any(_FULL_DISK.search(reason) for _, reason in causes):
+        return _FULL_DISK_REMEDY
+    if any(kind == "circuit_breaking_exception" for kind, _ in causes):
+        return _LOW_MEMORY_REMEDY
+    if any(kind in _LASTING for kind, _ in causes):
+        return _REMEDIES[400]
+    return _REMEDIES.get(status, "Check the cluster's health, then run the command again.")
+
+
+def amazon_refusal(status: int, reply: Mapping[str, Any], what: str) -> RequestError | None:
+    """Explain a refusal by the gateway of Amazon OpenSearch Service; None for any other.
+
+    It answers 401 for an API that it does not offer and 403 for a failed login. The error has the
+    status that a cluster would have given. The reply is never shown: it can hold a session token.
+    """
+    said = str(reply.get("Message") or reply.get("message"))
+    if status == 401 and "is not allowed" in said:
+        return RequestError(f"Amazon OpenSearch Service does not offer {what}.", 403)
+    if status == 403 and re.search("User: anonymous|[Ss]ignature|security token", said):
+        return RequestError(
+            "Amazon OpenSearch Service refused the request's signature, or got none. Give the "
+            "domain's region as `aws_region=`, and check your AWS credentials and the clock.",
+            401,
+        )
+    if status == 403 and "es:ESHttp" in said:
+        return RequestError(f"The domain's access policy refuses {what}. Allow es:ESHttp*.", 403)
+    return None
 
 
 def unreachable(address: str) -> RequestError:
@@ -180,11 +244,8 @@ def partial(reply: Mapping[str, Any]) -> RequestError | None:
         if missing
         else "The search timed out"
     )
-    return RequestError(
-        f"{cause}, so the result would be incomplete. Check the cluster's health and try again.",
-        503,
-        failures,
-    )
+    message = f"{cause}, so the result would be incomplete. {_remedy(500, failures)}"
+    return RequestError(message, 500, failures)
 
 
 class Backoff:
@@ -192,16 +253,28 @@ class Backoff:
 
     def __init__(self, patience: float) -> None:
         self._patience = patience
-        self._deadline: float | None = None
+        self._first: float | None = None
+        self._doubted: float | None = None  # since when errors have been unlikely to pass
         self._pause = 0.1
+
+    def retries(self, error: RequestError) -> bool:
+        """Like `wait`, but give up sooner, or at once, on an error that waiting will not cure."""
+        if error.wait_limit == inf:
+            self._doubted = None
+            return self.wait()
+        now = time.monotonic()
+        if self._doubted is None:
+            self._doubted = now
+        return now - self._doubted < error.wait_limit and self.wait()
 
     def wait(self) -> bool:
         """Sleep and return True, or return False when it is time to give up."""
         now = time.monotonic()
-        if self._deadline is None:
-            self._deadline = now + self._patience
-        if now >= self._deadline:
+        if self._first is None:
+            self._first = now
+        left = self._first + self._patience - now
+        if left <= 0:
             return False
-        time.sleep(min(self._pause * uniform(1, 1.5), self._deadline - now))
+        time.sleep(min(self._pause * uniform(1, 1.5), left))
         self._pause = min(self._pause * 2, 4)
         return True

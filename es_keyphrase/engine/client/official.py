@@ -24,15 +24,20 @@ from elastic_transport import (
 from elastic_transport.client_utils import DEFAULT
 from elasticsearch import Elasticsearch
 
+from ...core.errors import SettingsError
+from ...core.rows import Path
+from .access import Access
+from .amazon import signing_node
 from .bodies import JSON, NDJSON
 from .failures import no_answer, unreachable, untrusted
 
 _DEFAULT_TIMEOUT = 60.0
 _CONNECTIONS = 64  # a node's; with fewer, the threads of a web server would queue for them
 
-# The client's debug log holds whole bodies, and ours hold records.
+# These debug logs hold whole bodies, which hold records, and Amazon's session token.
 _request_is_ours = ContextVar("request_is_ours", default=False)
-logging.getLogger("elastic_transport.node").addFilter(lambda _: not _request_is_ours.get())
+for _name in ("elastic_transport.node", "botocore.auth"):
+    logging.getLogger(_name).addFilter(lambda _: not _request_is_ours.get())
 
 
 class _PlainTransport:
@@ -152,19 +157,29 @@ class Link:
         return reply.meta.status, reply.meta.headers, reply.body
 
 
-def new_client(
-    url: str | None, cloud_id: str | None, authorization: str | None, ca_cert: str | None
-) -> Elasticsearch:
-    """Return a client for a URL or a cloud id. May raise ValueError or OSError."""
+def new_client(access: Access) -> Elasticsearch:
+    """Return a client for a URL or a cloud id."""
     options: dict[str, Any] = {"connections_per_node": _CONNECTIONS}
-    if authorization:
+    if authorization := access.authorization():
         options["headers"] = {"authorization": authorization}
-    if ca_cert:
-        options["ssl_context"] = _trusting(ca_cert)
-    return Elasticsearch(url, cloud_id=cloud_id, **options)
+    if access.aws_region:
+        options["node_class"] = signing_node(access.aws_region)
+    try:
+        if access.ca_cert:
+            options["ssl_context"] = _trusting(access.ca_cert)
+        return Elasticsearch(access.url, cloud_id=access.cloud_id, **options)
+    except FileNotFoundError:
+        raise SettingsError(
+            f"There is no certificate file {access.ca_cert}. Check `ca_cert=`."
+        ) from None
+    except (ValueError, OSError):
+        raise SettingsError(
+            "The connection settings cannot be used. Check the URL or the cloud id; "
+            "`ca_cert=` needs an https URL and a file of PEM certificates."
+        ) from None
 
 
-def _trusting(ca_cert: str) -> ssl.SSLContext:
+def _trusting(ca_cert: Path) -> ssl.SSLContext:
     context = ssl.create_default_context()
     context.load_verify_locations(ca_cert)
     # Python 3.13 wants extensions that Elasticsearch left out of its authorities until 2025.

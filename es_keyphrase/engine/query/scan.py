@@ -1,4 +1,7 @@
-"""Reading a whole index by scroll. A scan is complete, or it raises."""
+"""Reading a whole index by scroll, or by one search if it fits a page.
+
+A scan is complete, or it raises.
+"""
 
 import logging
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
@@ -93,9 +96,18 @@ def pages(
         "version": True,
         "track_total_hits": True,
     }
+    params = {"preference": preference} if preference else {}
     if share.parts > 1:
         body["slice"] = {"id": str(share.number), "max": share.parts}
-    params = {"preference": preference} if preference else {}
+    else:
+        # A cluster allows only some hundreds of open scrolls, for all of its users together.
+        found = cluster.search(index, body, **params)["hits"]
+        if len(found["hits"]) == found["total"]["value"]:
+            if on_total:
+                on_total(len(found["hits"]))
+            if found["hits"]:
+                yield found["hits"]
+            return
     reply = cluster.search(index, body, scroll=_KEEP_ALIVE, **params)
     scroll_id = reply.get("_scroll_id")
     try:
@@ -114,8 +126,30 @@ def pages(
             raise ScanLostError(index, f"{total - left:,} of {total:,} records came")
     finally:
         if scroll_id:
-            with suppress(RequestError):
-                cluster.call("DELETE", "/_search/scroll", {"scroll_id": [scroll_id]}, retry=False)
+            _close_scroll(cluster, scroll_id)
+
+
+class _ClosingRefusal:
+    """Whether the user has been told that they may not close scrolls."""
+
+    told = False
+
+
+def _close_scroll(cluster: Cluster, scroll_id: str) -> None:
+    try:
+        cluster.call("DELETE", "/_search/scroll", {"scroll_id": [scroll_id]}, retry=False)
+    except RequestError as error:
+        if error.status != 403:
+            return
+        if not (refusal := cluster.memory(_ClosingRefusal)).told:
+            refusal.told = True
+            logging.getLogger("es_keyphrase").warning(
+                "This user may not close scrolls. Grant indices:data/read/scroll/clear, as in the "
+                "role that `es-keyphrase check INDEX` prints."
+            )
+        # A scroll also ends with a page that does not ask to keep it alive.
+        with suppress(RequestError):
+            cluster.call("POST", "/_search/scroll", {"scroll_id": scroll_id}, retry=False)
 
 
 def paced_pages(

@@ -2,20 +2,19 @@
 
 import threading
 import time
-from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, islice
+from itertools import islice
 from typing import Any, NamedTuple
 
 from ...core.errors import ClusterError, SettingsError
-from ..client.bodies import request_json
+from ..client.bodies import BodyLimit, request_json
 from ..client.connection import Cluster
 from ..client.failures import Backoff, RequestError, explain, refusal
 
-_MOST_BYTES = 5_000_000
 _LEAST_BYTES = 4_000
 _IDS_SHOWN = 20
+_TOO_LARGE = "larger than the cluster, or a proxy in front of it, accepts in one request"
 _PARAMS = {"filter_path": "errors,items.*.status,items.*.error"}
 _INDEX_WIDE = {"index_closed_exception", "index_not_found_exception", "security_exception"}
 
@@ -97,23 +96,24 @@ class Bulk:
     def __init__(self, cluster: Cluster, tally: Tally) -> None:
         self._cluster = cluster
         self._tally = tally
-        self._bytes = _MOST_BYTES
+        self._limit = cluster.memory(BodyLimit)
+        self._bytes = self._limit.most  # halved when the cluster struggles, and slowly raised
 
     def send(self, actions: Sequence[Action], *, deletes: bool = False) -> Outcome:
         outcome = Outcome([], [])
         waiting = list(range(len(actions)))
         outage = overload = None
         while waiting:
-            ends = list(accumulate(len(actions[i].lines) for i in waiting))
-            now = waiting[: max(1, bisect_right(ends, self._bytes))]
+            sizes = (len(actions[i].lines) for i in waiting)
+            now = waiting[: self._limit.fitting(sizes, self._bytes)]
             again, failure = self._attempt(actions, now, outcome, deletes)
             waiting = again + waiting[len(now) :]
             if len(again) < len(now) or outage is None or overload is None:
                 outage = Backoff(self._cluster.patience)
                 overload = Backoff(self._cluster.patience / 3)
-            if failure is None or failure.status == 413:
+            if failure is None:
                 continue
-            if not (failure.passing and (overload if failure.status == 429 else outage).wait()):
+            if not (overload if failure.status == 429 else outage).retries(failure):
                 ids = first_ids((repr(actions[i].id) for i in waiting), len(waiting))
                 raise ClusterError(f"{len(waiting):,} records were not written: {ids}. {failure}")
         return outcome
@@ -126,12 +126,15 @@ class Bulk:
         try:
             reply = self._cluster.call("POST", "/_bulk", body, params=_PARAMS, retry=False)
         except RequestError as error:
-            if error.status == 413 and len(now) == 1:
-                self._tally.rejected[actions[now[0]].id] = "larger than the cluster accepts"
+            if error.status != 413:
+                self._bytes = max(len(body) // 2, _LEAST_BYTES)
+                return now, error
+            if len(now) == 1:
+                self._tally.rejected[actions[now[0]].id] = _TOO_LARGE
                 return [], None
-            self._bytes = max(len(body) // 2, 1 if error.status == 413 else _LEAST_BYTES)
-            return now, error
-        self._bytes = min(_MOST_BYTES, self._bytes + self._bytes // 20 + 100)
+            self._limit.refused(len(body))
+            return now, None
+        self._bytes = min(self._limit.most, self._bytes + self._bytes // 20 + 100)
         again: list[int] = []
         done: list[int] = []
         failure = None
@@ -141,10 +144,11 @@ class Bulk:
             if status < 300:
                 done.append(i)
                 continue
-            error_ = refusal(status, result.get("error"), "a write")
-            if error_.passing or status in (401, 403) or error_.kinds & _INDEX_WIDE:
+            refused = refusal(status, result.get("error"), "a write")
+            if refused.wait_limit or status in (401, 403) or refused.kinds & _INDEX_WIDE:
                 again.append(i)
-                failure = error_ if failure is None or failure.passing else failure
+                if failure is None or refused.wait_limit < failure.wait_limit:
+                    failure = refused
             elif status in (404, 409):
                 (outcome.gone if status == 404 else outcome.changed).append(i)
             else:

@@ -7,6 +7,7 @@ from collections import deque
 
 from ...core.errors import ClusterError
 from ..client.connection import path
+from ..client.failures import RequestError
 from ..query.scan import count
 from . import indices
 from .sync import Sync
@@ -14,6 +15,9 @@ from .sync import Sync
 POLL_SECONDS = 1.0
 TRAIL_SECONDS = 10.0
 """Writes can become visible out of order, so each stretch is read a second time this much later."""
+
+PASS_SECONDS = 60.0
+"""The pause between whole passes, on a cluster whose shards cannot be followed."""
 
 _PRUNE_SECONDS = 600.0
 
@@ -33,6 +37,8 @@ def follow(sync: Sync) -> None:
             )
     shards = _shards(sync)
     indices.refresh(sync.cluster, sync.state.source, required=False)
+    if not _searches_by_shard(sync, shards):
+        return _repeat_passes(sync)
     ahead = _heads(sync, shards)
     # The last writes before the start may not all be visible yet: they get a second look too.
     behind = {shard: max(-1, head - 1_000) for shard, head in ahead.items()}
@@ -62,6 +68,33 @@ def follow(sync: Sync) -> None:
             sync.prune()
             sync.publish()
             pruned = time.monotonic()
+
+
+def _searches_by_shard(sync: Sync, shards: list[Shard]) -> bool:
+    """Whether a search can be kept to one shard, which a managed service may refuse or ignore."""
+    body = {"size": 0, "track_total_hits": False}
+    try:
+        reply = sync.cluster.search(sync.state.source, body, preference="_shards:0")
+    except RequestError as error:
+        if error.status not in (400, 410):
+            raise
+        return False
+    return bool(reply["_shards"]["total"] <= sum(number == 0 for _, _, number in shards))
+
+
+def _repeat_passes(sync: Sync) -> None:
+    logging.getLogger("es_keyphrase").warning(
+        "This cluster cannot be searched shard by shard, so all of %r is read every %g seconds.",
+        sync.state.source,
+        PASS_SECONDS,
+    )
+    told: set[str] = set()
+    while True:
+        sync.everything()
+        _tell_of_rejections(sync, told)
+        if sync.run.stop.wait(PASS_SECONDS):
+            return
+        sync.replan()
 
 
 def _surplus(sync: Sync) -> bool:

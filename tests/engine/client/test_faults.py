@@ -1,6 +1,7 @@
 """After each fault the user's fields are as their writer left them, and a re-run converges."""
 
 import json
+import random
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -10,9 +11,11 @@ from harness import faults, indices
 
 import es_keyphrase
 from es_keyphrase import ClusterError, RejectedError
+from es_keyphrase.engine.client.bodies import BodyLimit
 from es_keyphrase.engine.query import scan
-from es_keyphrase.engine.write import bulk
+from es_keyphrase.engine.write import follow
 
+NGINX_BYTES = 1 << 20
 BUSY = "es_rejected_execution_exception"
 NEXT_PAGE = "^POST /_search/scroll"
 
@@ -80,7 +83,7 @@ def test_passing_errors_are_retried(proxy, through, es, behind, small_pages, sta
 def test_a_time_out_and_a_lost_reply_write_nothing_twice(proxy, es, behind):
     def stall(request):
         reply = request.forward()
-        time.sleep(2.5)
+        indices.eventually(lambda: len(proxy.seen("_bulk")) > 1)  # the client has given up on it
         return reply
 
     before = max(seq_no for _, _, seq_no in indices.writes_so_far(es, behind))
@@ -94,7 +97,7 @@ def test_a_time_out_and_a_lost_reply_write_nothing_twice(proxy, es, behind):
 
 
 def test_batches_are_sized_in_bytes(proxy, through, behind, monkeypatch):
-    monkeypatch.setattr(bulk, "_MOST_BYTES", 10_000)
+    monkeypatch.setattr(BodyLimit, "most", 10_000)
 
     es_keyphrase.enrich(through, behind)
 
@@ -104,12 +107,82 @@ def test_batches_are_sized_in_bytes(proxy, through, behind, monkeypatch):
 
 
 def test_batches_shrink_to_what_the_cluster_accepts(proxy, through, es, behind):
-    def limited(request):
-        return (413, {}) if len(request.body) > 6_000 else request.forward()
-
-    proxy.on("_bulk", limited, times=indices.ALWAYS)
+    proxy.on("_bulk", faults.limited(6_000), times=indices.ALWAYS)
 
     assert es_keyphrase.enrich(through, behind)["written"] == 50
+
+
+def test_index_mine_and_batches_work_behind_nginx_with_its_default_limit(proxy, es, index_name):
+    proxy.on("", faults.limited(NGINX_BYTES), times=indices.ALWAYS)
+    chance = random.Random(0)
+    records = [
+        {"id": id, **record, "text": f"{record['text']} {' '.join(made_up_words(chance, 150))}."}
+        for id, record in indices.records(1_000).items()
+    ]
+    cluster = es_keyphrase.connect(proxy.url)
+
+    assert es_keyphrase.index(cluster, index_name, records)["records"] == 1_000
+    texts = [{"text": record["text"]} for record in records[:300]]
+    found = es_keyphrase.similar_many(es_keyphrase.connect(proxy.url), index_name, texts, size=1)
+
+    assert [hits[0]["id"] for hits in found] == [record["id"] for record in records[:300]]
+    model = sum(len(request.body) for request in proxy.seen("^PUT .*/_doc/"))
+    assert model > NGINX_BYTES
+    assert {"413 /_bulk", f"413 /{index_name}/_msearch"} <= {
+        line.partition("?")[0] for line in proxy.answered
+    }
+    assert sum(line.startswith("413") for line in proxy.answered) < 12  # the limit is learned
+
+
+def made_up_words(chance, number):
+    syllables = [consonant + vowel for consonant in "bdfgklmnprtvz" for vowel in "aeiou"]
+    return ["".join(chance.sample(syllables, 2)) + "x" for _ in range(number)]
+
+
+def test_a_scan_of_one_page_opens_no_scroll(proxy, through, behind):
+    es_keyphrase.enrich(through, behind)
+
+    assert proxy.seen("scroll") == []
+
+
+def test_a_scroll_that_may_not_be_closed_is_reported_once_and_still_ends(
+    proxy, through, behind, small_pages, caplog
+):
+    proxy.on("^DELETE /_search/scroll", faults.answer(403), times=indices.ALWAYS)
+
+    es_keyphrase.enrich(through, behind)
+    es_keyphrase.enrich(through, behind)
+
+    assert caplog.text.count("scroll/clear") == 1
+    for request in proxy.seen("^DELETE /_search/scroll"):
+        (scroll_id,) = json.loads(request.body)["scroll_id"]
+        with pytest.raises(ClusterError) as caught:
+            through.call("POST", "/_search/scroll", {"scroll_id": scroll_id})
+        assert caught.value.context_lost
+
+
+@pytest.mark.parametrize("service", ["refuses", "ignores"])
+def test_follow_makes_whole_passes_where_no_search_can_be_kept_to_a_shard(
+    proxy, through, es, index_name, model, monkeypatch, service
+):
+    def ignore(request):
+        return 200, es.search(index=index_name, body=json.loads(request.body)).body
+
+    monkeypatch.setattr(follow, "PASS_SECONDS", 0.1)
+    indices.create(es, index_name, indices.records(30), settings={"number_of_shards": 3})
+    es_keyphrase.import_model(through, index_name, model, in_place=True)
+    fault = faults.answer(400) if service == "refuses" else ignore
+    rule, stop = proxy.on("preference=", fault, times=indices.ALWAYS), threading.Event()
+
+    with ThreadPoolExecutor(1) as pool:
+        job = pool.submit(es_keyphrase.enrich, through, index_name, follow=True, stop=stop)
+        try:
+            indices.eventually(lambda: rule.fired)
+            indices.put(es, index_name, indices.records(6, start=30))
+            indices.eventually(lambda: enriched(es, index_name) == 36)
+        finally:
+            stop.set()
+    assert job.result()["written"] == 6
 
 
 def test_a_record_too_large_for_the_cluster_is_rejected_alone(proxy, through, es, behind):

@@ -8,6 +8,8 @@ from contextlib import ExitStack
 
 import pytest
 import trustme
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
 from elasticsearch import Elasticsearch
 from harness.proxy import Proxy, basic
 
@@ -18,6 +20,7 @@ API_KEY = b64encode(b"key-id:s3cr3t-of-the-key").decode()
 BASIC, KEYED = basic(USER, PASSWORD), f"ApiKey {API_KEY}"
 SECRETS = ("s3cr3t", API_KEY, BASIC.split()[1])
 AUTHORITY = trustme.CA()
+LONG_AGO = trustme.DEFAULT_NOT_BEFORE.replace(year=2001)
 
 
 @pytest.fixture
@@ -99,21 +102,43 @@ def test_wrong_credentials_get_one_message_and_no_retry(cli, secured, ca_cert, l
 
 
 @pytest.mark.parametrize(
-    "certificate",
+    ("certificate", "why"),
     [
-        trustme.CA().issue_cert("127.0.0.1"),
-        AUTHORITY.issue_cert("elsewhere.invalid"),
-        AUTHORITY.issue_cert("127.0.0.1", not_after=trustme.DEFAULT_NOT_BEFORE.replace(year=2001)),
+        (trustme.CA().issue_cert("127.0.0.1"), "issuer"),
+        (AUTHORITY.issue_cert("elsewhere.invalid"), "mismatch"),
+        (AUTHORITY.issue_cert("127.0.0.1", not_after=LONG_AGO), "expired"),
     ],
     ids=["another authority", "another host", "expired"],
 )
-def test_a_wrong_certificate_is_refused_before_anything_is_sent(
-    cli, secured, ca_cert, letters, certificate
-):
+def test_a_wrong_certificate_is_refused_before_anything_is_sent(secured, ca_cert, certificate, why):
     proxy = secured(KEYED, certificate)
-    options = ("--url", proxy.url, "--ca-cert", ca_cert, "--api-key", API_KEY)
-    assert_refused(cli("search", letters, "cyst", *options), "TLS")
+    with pytest.raises(es_keyphrase.ClusterError, match=f"TLS.*{why}"):
+        es_keyphrase.check(es_keyphrase.connect(proxy.url, ca_cert=ca_cert, api_key=API_KEY))
     assert proxy.seen == []
+
+
+def test_elasticsearchs_own_authority_is_trusted_by_a_strict_python(secured, ca_cert, monkeypatch):
+    """Until 2025 it had no key usage, without which Python 3.13 by default refuses an authority."""
+    key = serialization.load_pem_private_key(AUTHORITY.private_key_pem.bytes(), None)
+    whole = x509.load_pem_x509_certificate(AUTHORITY.cert_pem.bytes())
+    lax = x509.CertificateBuilder(
+        *(whole.issuer, whole.subject, whole.public_key(), whole.serial_number),
+        *(whole.not_valid_before_utc, whole.not_valid_after_utc),
+        [one for one in whole.extensions if not isinstance(one.value, x509.KeyUsage)],
+    ).sign(key, hashes.SHA256())
+    ca_cert.write_bytes(lax.public_bytes(serialization.Encoding.PEM))
+    proxy, usual = secured(None), ssl.create_default_context
+
+    def strict(*args, **options):
+        context = usual(*args, **options)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
+
+    monkeypatch.setattr(ssl, "create_default_context", strict)
+
+    assert es_keyphrase.connect(proxy.url, ca_cert=ca_cert).call("GET", "/")["version"]
+    with pytest.raises(es_keyphrase.ClusterError, match="key usage"):
+        es_keyphrase.check(Elasticsearch(proxy.url, ca_certs=str(ca_cert)))
 
 
 def test_a_private_authority_is_not_trusted_by_default(cli, secured, letters):

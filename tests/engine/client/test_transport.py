@@ -1,5 +1,6 @@
 """Replies as proxies and servers really send them, from a scripted server on loopback."""
 
+import logging
 import os
 import socket
 import subprocess
@@ -14,6 +15,7 @@ from elasticsearch import Elasticsearch
 
 import es_keyphrase
 from es_keyphrase import ClusterError
+from es_keyphrase.engine.client import verbatim
 
 OK = b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\n"
 SIZED = OK + b'content-length: 8\r\n\r\n{"a": 1}'
@@ -149,14 +151,51 @@ def test_a_forked_child_has_connections_of_its_own(scripted):
     assert (len(server.requests), server.connections) == (3, 2)
 
 
-def test_a_path_prefix_and_dates_are_sent(scripted):
-    server = scripted(SIZED)
+def test_a_path_prefix_and_dates_are_sent(mock_server):
+    cluster = es_keyphrase.connect(f"{mock_server.url}/αρχείο 1/")
 
-    es_keyphrase.connect(f"{server.url}/αρχείο 1/").call("POST", "/x", {"on": date(2020, 1, 2)})
+    cluster.call("POST", "/x", {"on": date(2020, 1, 2)})
 
-    request = b"".join(server.requests)
-    assert request.startswith(b"POST /%CE%B1%CF%81%CF%87%CE%B5%CE%AF%CE%BF%201/x HTTP/1.1\r\n")
-    assert request.endswith(b'\r\n\r\n{"on":"2020-01-02"}')
+    (request,) = mock_server.requests
+    assert request.line == "POST /%CE%B1%CF%81%CF%87%CE%B5%CE%AF%CE%BF%201/x"
+    assert request.body == b'{"on":"2020-01-02"}'
+
+
+def test_a_redirect_is_not_followed_and_names_where_it_leads(scripted, connect, mock_server):
+    place = mock_server.url.replace("//", "//ann:s3cret@") + "/login?next=s3cret"
+    reply = f"HTTP/1.1 301 Moved\r\nlocation: {place}\r\ncontent-length: 0\r\n\r\n"
+
+    with pytest.raises(ClusterError, match=f"redirects to {mock_server.url} .*`url=`") as caught:
+        connect(scripted(reply.encode()).url).patient().call("GET", "/")
+
+    assert "s3cret" not in str(caught.value)
+    assert mock_server.requests == []
+
+
+def test_numbers_keep_their_digits_whatever_the_clients_parser(scripted, connect):
+    body = b'{"a":1.10,"b":12345678901234567.89}'
+    server = scripted(OK + b"content-length: %d\r\n\r\n%b" % (len(body), body))
+
+    assert verbatim.write(connect(server.url).keeping_digits().call("GET", "/")) == body
+
+
+def test_only_our_own_bodies_are_kept_out_of_the_clients_debug_log(mock_server, connect, caplog):
+    caplog.set_level(logging.DEBUG)
+    cluster = connect(mock_server.url)
+
+    cluster.call("POST", "/x", {"text": "Zebedee"})
+    cluster.client.search(query={"match": {"text": "Dougal"}})
+
+    assert "Zebedee" not in caplog.text and "Dougal" in caplog.text
+
+
+def test_work_without_a_cluster_does_not_import_the_client():
+    script = (
+        "import sys, es_keyphrase as kp, es_keyphrase.cli.main\n"
+        "kp.connect, kp.classify, kp.keywords, kp.annotate, kp.train, kp.evaluate_files\n"
+        "print({'elasticsearch', 'elastic_transport'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
 
 
 def test_the_calls_types_can_be_inspected():

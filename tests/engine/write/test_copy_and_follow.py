@@ -133,7 +133,7 @@ def test_follow_reads_only_what_changed(proxy, through, es, index_name, model, m
 
     with following(through, index_name):
         until_second_poll(proxy)
-        proxy.on(r"_search\?scroll", note, times=indices.ALWAYS)
+        proxy.on(r"_search\?.*preference", note, times=indices.ALWAYS)
         es.update(index=first, id="r0", doc=WRIST)
         es.index(index=first, id="r1", document=WRIST)
         indices.create(es, f"{index_name}-2", {"new": WRIST}, aliases=alias)
@@ -158,7 +158,7 @@ def test_follow_finds_a_write_that_became_visible_late(proxy, through, es, mined
     hidden = []
     with following(through, mined):
         until_second_poll(proxy)
-        proxy.on(r"_search\?scroll", hide, times=indices.ALWAYS)
+        proxy.on(r"_search\?.*preference", hide, times=indices.ALWAYS)
         es.index(index=mined, id="late", document=WRIST)
         indices.eventually(lambda: indices.with_stem(es, mined, "wrist") == {"late"})
 
