@@ -54,15 +54,21 @@ def copy_index(sources: list[Index], layout: Layout) -> dict[str, Any]:
 
 def what_a_copy_lacks(sources: list[Index]) -> list[str]:
     """Say which queries on the source would not work on its copy."""
+    lacks = []
+    if not all(index.known for index in sources):
+        lacks.append(
+            "This user lacks view_index_metadata on the source, so the copy is mapped without its "
+            "analysers, date formats and nested fields, and filters on those may miss records."
+        )
     kinds = (*_VECTORS, *_SEMANTIC)
-    names = sorted({name for index in sources for name in index.fields_of_type(*kinds)})
-    if not names:
-        return []
-    said = f"A copy indexes no embeddings, so vector and semantic queries on {', '.join(names)}"
-    said += " need the original."
+    if names := sorted({name for index in sources for name in index.fields_of_type(*kinds)}):
+        lacks.append(
+            f"A copy indexes no embeddings, so vector and semantic queries on {', '.join(names)} "
+            "need the original."
+        )
     if any(index.hides_vectors for index in sources):
-        said += " The server leaves vectors out of _source, so the copy does not hold them either."
-    return [said]
+        lacks.append("The server leaves vectors out of _source, so the copy does not hold them.")
+    return lacks
 
 
 def _stand_in(mapping: Mapping[str, Any]) -> Mapping[str, Any]:

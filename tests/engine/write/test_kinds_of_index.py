@@ -198,15 +198,14 @@ def test_check_says_that_a_copy_lacks_hidden_vectors(proxy, through, index_name,
 @pytest.mark.outside_api_model
 def test_index_keeps_the_vectors_that_a_search_hides(proxy, through, es, mined):
     def hiding(request):
-        body = json.loads(request.body)
-        shown = body["_source"] == {"exclude_vectors": False}
-        status, reply = request.forward(json.dumps({**body, "_source": True}).encode())
-        for hit in reply["hits"]["hits"] if shown else ():
+        asking = b'{"exclude_vectors":false}'
+        status, reply = request.forward(request.body.replace(asking, b"true"))
+        for hit in reply["hits"]["hits"] if asking in request.body else ():
             hit["_source"].update(v=[0.5], _inference_fields={"text": "of the old text"})
         return status, reply
 
     describe_as(proxy, mined, MADE_BY_9_2, {"v": {"type": "dense_vector"}})
-    proxy.on(r"_search\?scroll", hiding, times=indices.ALWAYS)
+    proxy.on("/_search", hiding, times=indices.ALWAYS)
 
     es_keyphrase.index(through, mined, [{"id": "r1", "text": "Cough."}])
 
