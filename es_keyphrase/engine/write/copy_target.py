@@ -63,7 +63,7 @@ def _dotted(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
 def prepare(cluster: Cluster, state: State) -> None:
     """Create the copy unless it is there, and see that it can take the records."""
     hazards.refuse(problems(cluster, state, first=False))
-    if not indices.describe_if_present(cluster, state.target):
+    if is_new := not indices.describe_if_present(cluster, state.target):
         sources = indices.describe(cluster, state.source)
         for caution in what_a_copy_lacks(sources):
             logging.getLogger("es_keyphrase").warning(caution)
@@ -72,12 +72,12 @@ def prepare(cluster: Cluster, state: State) -> None:
         creation.create(cluster, state.target, body)
         hazards.refuse(problems(cluster, state, first=False))  # a template may have had its say
     if not count(cluster, state.target):
-        _set_apart(cluster, state)
+        _set_apart(cluster, state, is_new=is_new)
     for index in indices.describe(cluster, state.target):
         creation.add_mapping(cluster, index, state.layout)
 
 
-def _set_apart(cluster: Cluster, state: State) -> None:
+def _set_apart(cluster: Cluster, state: State, *, is_new: bool) -> None:
     """Take off the copy what a template gave it along with the source: aliases and a policy.
 
     Through such an alias, the user's queries would find each record twice. This is done for as
@@ -85,7 +85,8 @@ def _set_apart(cluster: Cluster, state: State) -> None:
     """
     (copy,) = indices.describe(cluster, state.target)
     shared = {name for names in names_over(cluster, state.source) for name in names}
-    aliases = [a for names in names_over(cluster, copy.name) for a in names if a in shared]
+    own = {name for names in names_over(cluster, copy.name) for name in names} - {copy.name}
+    aliases = own if is_new else own & shared  # later on, the user may have given it others
     try:
         if aliases:
             removals = [{"remove": {"index": copy.name, "alias": alias}} for alias in aliases]
