@@ -10,6 +10,7 @@ from harness import faults, indices
 
 import es_keyphrase
 from es_keyphrase import ClusterError
+from es_keyphrase.engine.client.server import identify
 from es_keyphrase.engine.store.layout import Layout
 from es_keyphrase.engine.write.copy_mapping import copy_index
 from es_keyphrase.engine.write.indices import Index
@@ -33,6 +34,13 @@ def describe_as(proxy, name, settings=(), properties=(), **mappings):
 
 def server_says(proxy, **version):
     proxy.on("^GET /$", lambda request: (200, {"version": version}), times=indices.ALWAYS)
+
+
+def opensearch_release(cluster):
+    """The major and minor version of the server if it is OpenSearch, or else nothing."""
+    server = identify(cluster)
+    is_opensearch = server and server.product == "OpenSearch"
+    return tuple(map(int, server.version.split(".")[:2])) if is_opensearch else ()
 
 
 def problems(report):
@@ -89,8 +97,7 @@ def test_what_would_fail_after_learning_is_refused_before(
 def test_derived_source_is_refused_in_place_and_can_be_copied(
     proxy, through, es, index_name, model
 ):
-    version = es.info()["version"]
-    if version.get("distribution") == "opensearch" and version["number"] >= "3.2":
+    if opensearch_release(through) >= (3, 2):
         properties = {"text": {"type": "text", "store": True}}
         settings = {"index.derived_source.enabled": True}
         es.indices.create(index=index_name, settings=settings, mappings={"properties": properties})
@@ -232,7 +239,7 @@ def test_a_copy_of_a_source_without_subobjects_has_none_either(cluster, es, inde
     assert planned["subobjects"] is False
     assert planned["properties"].keys() >= {*properties, "keyphrase.stems"}
     assert all(field["type"] != "object" for field in planned["properties"].values())
-    if "distribution" in es.info()["version"]:
+    if opensearch_release(cluster):
         return  # only Elasticsearch has the setting
     source = {"text": "Mild asthma.", "time": 1, "time.max": 9}
     indices.create(es, index_name, {"1": source}, mappings=mappings)
