@@ -108,7 +108,7 @@ def poster(url: str) -> Callable[[str, Any], Any]:
 
 @contextmanager
 def served(index: str) -> Iterator[str]:
-    command = [*common.CLI, "serve", index, "--port", "0"]
+    command = [*common.CLI, "serve", index, "--port", "0", "--no-token"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         try:
             yield server.stdout.readline().decode().strip()

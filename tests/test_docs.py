@@ -2,16 +2,15 @@
 
 import os
 import re
+import runpy
 import shutil
 import sys
 from pathlib import Path
 
-import click
 import pytest
 from harness.command import run
 
 import es_keyphrase
-from es_keyphrase.cli.main import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
@@ -25,14 +24,6 @@ def examples(text):
     """The language and code of each `sh` or `python` block not preceded by <!-- not run -->."""
     blocks = re.findall(r"^(<!-- not run -->\n+)?```(\w*)\n(.*?)^```$", text, re.M | re.S)
     return [(kind, code) for held, kind, code in blocks if not held and kind in ("sh", "python")]
-
-
-def commands(group, prefix=""):
-    for name, command in group.commands.items():
-        if isinstance(command, click.Group):
-            yield from commands(command, f"{prefix}{name} ")
-        else:
-            yield prefix + name, command
 
 
 def program(blocks):
@@ -74,16 +65,10 @@ def test_the_readme_links_to_every_page():
     assert [page for page in PAGES if page not in PAGES["README.md"]] == ["README.md"]
 
 
-def test_the_reference_has_a_row_for_each_command_and_no_other():
-    table = REFERENCE.partition("## Commands")[2].partition("\n## ")[0]
-    rows = re.findall(r"^\| `([a-z]+(?: [a-z]+)?)[ `]", table, re.M)
-    assert sorted(rows) == sorted(name for name, _ in commands(app))
+def test_the_command_reference_is_up_to_date():
+    rewritten = runpy.run_path(str(ROOT / "docs/make_reference.py"))["rewritten"]
 
-
-def test_the_reference_names_every_option():
-    flags = {flag for _, command in commands(app) for one in command.params for flag in one.opts}
-    named = set(re.findall(r"(?<![\w-])--?[a-z][a-z-]*", REFERENCE))
-    assert sorted(flag for flag in flags - named if flag.startswith("-")) == []
+    assert rewritten(REFERENCE) == REFERENCE, "Run `python docs/make_reference.py`."
 
 
 def test_the_reference_names_every_python_export():

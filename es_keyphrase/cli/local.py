@@ -1,16 +1,19 @@
 """The commands `demo` and `local`."""
 
-import functools
 import os
+import shlex
+import shutil
 import sys
-from typing import Any
+from typing import Annotated
 
-import click
+import typer
 
 import es_keyphrase
 
-from .options import Command, cluster_options, json_option
-from .output import printable, progress_bars, show
+from .messages import note
+from .output import print_json, print_text, progress_bars
+from .parameters import AsJson
+from .registry import COMMANDS, Given, command
 
 _NEW_LETTER = (
     "A farmer has a liver cyst with daughter cysts on ultrasound. Albendazole was started."
@@ -31,60 +34,50 @@ _NEXT = (
 )
 
 
-def _or_local_node(command: Command) -> Command:
-    """Start the local node when no cluster is named."""
-
-    @functools.wraps(command)
-    def run(**values: Any) -> Any:
-        if not (values["url"] or values["cloud_id"]):
-            click.echo("Starting the local node; its first start downloads about 350 MB.", err=True)
-            with progress_bars() as progress:
-                values["url"] = es_keyphrase.local_start(progress=progress)
-        return command(**values)
-
-    return run
-
-
-@click.command()
-@click.option("--index", default="letters", show_default=True, help="The index to create.")
-@json_option
-@_or_local_node
-@cluster_options
-def demo(cluster: Any, index: str, as_json: bool) -> None:
+@command("demo", page="install")
+def demo(
+    context: typer.Context,
+    connection: Given,
+    index: Annotated[str, typer.Option(metavar="NAME", help="The index to create.")] = "letters",
+    as_json: AsJson = False,
+) -> None:
     """Run the whole job on a bundled sample.
 
     It starts the local node unless a cluster is named, and never writes to an index that it did
     not create.
     """
+    from ..jobs.connect import names_cluster
+
+    is_local = not names_cluster(connection.get("url"), connection.get("cloud_id"))
     with progress_bars() as progress:
+        if is_local:
+            note("Starting the local node; its first start downloads about 350 MB.")
+            es_keyphrase.local_start(progress=progress)
+        cluster = es_keyphrase.connect(**connection)
         report = es_keyphrase.demo(cluster, index, progress=progress)
     if as_json:
-        return show([report], as_json, {})
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-    print(
+        return print_json([report])
+    print_text(
         f"Indexed, mined and enriched {index!r} at {cluster.address}: {report['records']} "
         "discharge letters,\nfictional and model-written, in English and Greek with ICD-9 codes."
     )
-    context = click.get_current_context()
-    given = {name: value for name, value in context.params.items() if value}
-    connection = [f"--{name.replace('_', '-')}={given[name]}" for name in given if name != "index"]
+    flags = [
+        f"{it.opts[0]}={connection[it.name]}"
+        for it in context.command.params
+        if it.name in connection
+    ]
     for name, *arguments in _TOUR:
-        print(f"\n$ {_line(name, index, *arguments)}", flush=True)
-        context.find_root().command.main(
-            [name, index, *arguments, *connection], standalone_mode=False
-        )
-    print(f"\nTry these next{', on the same cluster' if connection else ''}:")
+        print_text(f"\n$ {_line(name, index, *arguments)}")
+        COMMANDS[name].for_typer(name).main([index, *arguments, *flags], standalone_mode=False)
+    print_text(f"\nTry these next{', on the same cluster' if flags else ''}:")
     for name, *arguments in _NEXT:
-        print(f"  {_line(name, index, *arguments)}")
-    if not given.keys() & {"url", "cloud_id"}:
-        print(f"The local node runs until:\n  {_line('local', 'stop')}")
+        print_text(f"  {_line(name, index, *arguments)}")
+    if is_local:
+        print_text(f"The local node runs until:\n  {_line('local', 'stop')}")
 
 
 def _line(*words: str) -> str:
     """Spell a command so that it can be pasted, also where ours is not on the PATH."""
-    import shlex
-    import shutil
-
     program = [sys.argv[0]]
     if sys.argv[0].endswith(f"{os.sep}__main__.py"):
         program = [sys.executable, "-m", "es_keyphrase"]
@@ -93,57 +86,36 @@ def _line(*words: str) -> str:
     return shlex.join([*program, *words])
 
 
-@click.group()
-def local() -> None:
-    """Run a private OpenSearch node on this machine.
-
-    Its files are under ES_KEYPHRASE_HOME, by default in your data folder.
-    """
-
-
-@local.command()
-@click.option(
-    "--opensearch",
-    "version",
-    metavar="VERSION",
-    help="3.5.0 or 2.19.1.  [ES_KEYPHRASE_OPENSEARCH, the last one used, 3.5.0]",
-)
-@click.option("--heap", metavar="SIZE", help="Such as 4g.  [ES_KEYPHRASE_HEAP, at most 2g]")
-@click.option("--port", type=int, help="A port on 127.0.0.1.  [the last one used, a free one]")
-@json_option
-def start(version: str | None, heap: str | None, port: int | None, as_json: bool) -> None:
+@command("local start", "local_start", page="install")
+def start(options: Given, as_json: AsJson = False) -> None:
     """Install and start the node, and print its URL once it is ready."""
     with progress_bars() as progress:
-        url = es_keyphrase.local_start(version=version, heap=heap, port=port, progress=progress)
+        url = es_keyphrase.local_start(progress=progress, **options)
     if as_json:
-        show([es_keyphrase.local_status()], as_json, {})
-    else:
-        click.echo(url)
+        return print_json([es_keyphrase.local_status()])
+    print_text(url)
 
 
-@local.command()
-@json_option
-def stop(as_json: bool) -> None:
+@command("local stop", page="install")
+def stop(as_json: AsJson = False) -> None:
     """Stop the node and keep its data."""
     stopped = es_keyphrase.local_stop()
     if as_json:
-        show([{"stopped": stopped}], as_json, {})
-    else:
-        click.echo("Stopped the local node." if stopped else "The local node was not running.")
+        return print_json([{"stopped": stopped}])
+    print_text("Stopped the local node." if stopped else "The local node was not running.")
 
 
-@local.command()
-@json_option
-def status(as_json: bool) -> None:
+@command("local status", page="install")
+def status(as_json: AsJson = False) -> None:
     """Say whether the node runs, and where."""
     node = es_keyphrase.local_status()
-    home = printable(node["home"])
+    home = node["home"]
     if as_json:
-        show([node], as_json, {})
+        print_json([node])
     elif not node["running"]:
-        click.echo(f"The local node in {home} is stopped. `es-keyphrase local start` starts it.")
+        print_text(f"The local node in {home} is stopped. `es-keyphrase local start` starts it.")
     else:
         state = "running" if node["url"] else "starting"
-        click.echo(f"OpenSearch {node['version']} is {state} in {home} as process {node['pid']}.")
+        print_text(f"OpenSearch {node['version']} is {state} in {home} as process {node['pid']}.")
         if node["url"]:
-            click.echo(node["url"])
+            print_text(node["url"])

@@ -1,43 +1,65 @@
-"""The entry point: finds the command, and turns an error into one line and an exit status."""
+"""The entry point: the Typer application, which lists the commands and runs the chosen one."""
 
 import gc
 import os
 import sys
 from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any
 
-import click
+import typer
+from typer.core import TyperGroup
 
-from ..core.errors import KeyphraseError
+from .messages import reporting
+from .registry import COMMANDS, SETTINGS
 
-# The modules of this package that define commands. Each command is a module-level click object.
-MODULES = ("local", "writes", "reads", "phrases", "serve", "evaluate", "offline")
-
-
-class Commands(click.Group):
-    """Lists the commands in the order of their modules."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+# The modules of this package that declare commands, in the order in which the help lists them.
+_MODULES = ("local", "writes", "searches", "texts", "phrases", "serve", "evaluate", "offline")
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="es-keyphrase")
-def app() -> None:
+class _Group(TyperGroup):
+    """Holds only each command's name and help, and builds the one that is chosen."""
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:
+        name, listed, rest = super().resolve_command(ctx, args)
+        chosen = COMMANDS.get(f"{self.name} {name}" if ctx.parent else str(name))
+        return name, chosen.for_typer(str(name)) if chosen else listed, rest
+
+
+app = typer.Typer(cls=_Group, no_args_is_help=True, **SETTINGS)
+_local = typer.Typer(cls=_Group, no_args_is_help=True, **SETTINGS)
+app.add_typer(
+    _local,
+    name="local",
+    help="Run a private OpenSearch node on this machine.\n\n"
+    "Its files are under ES_KEYPHRASE_HOME, by default in your data folder.",
+)
+for _module in _MODULES:
+    import_module(f".{_module}", __package__)
+for _name, _command in COMMANDS.items():
+    _group = _local if _name.startswith("local ") else app
+    _summary = str(_command.function.__doc__).partition("\n")[0]
+    _group.command(_name.removeprefix("local "), short_help=_summary)(lambda: None)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from ..core.version import release
+
+        typer.echo(f"es-keyphrase, version {release()}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Show the version and exit."
+        ),
+    ] = False,
+) -> None:
     """Key-phrase search, similarity, labels and keywords for Elasticsearch."""
-
-
-def _register() -> None:
-    for name in MODULES:
-        module = import_module(f".{name}", __package__)
-        found = [item for item in vars(module).values() if isinstance(item, click.Command)]
-        groups = [item for item in found if isinstance(item, click.Group)]
-        nested = [command for group in groups for command in group.commands.values()]
-        for command in found:
-            if command not in nested:
-                app.add_command(command)
-
-
-_register()
 
 
 def main() -> None:
@@ -46,12 +68,14 @@ def main() -> None:
     gc.set_threshold(200_000, 50, 50)
     # Our own threads use the cores; a BLAS pool beside them only spins and slows start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.stdout is None:  # it was closed, as a service manager may do
+        sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115
     try:
-        app(prog_name="es-keyphrase")
-    except (KeyphraseError, OSError) as error:
-        from .output import printable
-
-        click.echo(f"Error: {printable(str(error))}", err=True)
-        sys.exit(1)
+        with reporting():
+            app(prog_name="es-keyphrase")
+    except SystemExit as end:
+        if end.code:  # the clean-up of a half-written workbook would report the failure again
+            sys.unraisablehook = lambda failure: None
+        raise
     finally:
         gc.freeze()  # spares the collection of every imported module at exit

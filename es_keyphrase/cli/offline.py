@@ -1,70 +1,60 @@
 """The commands that need no cluster."""
 
-from typing import Any
+from typing import Annotated
 
-import click
+import typer
 
 import es_keyphrase
 
-from .options import encoding_option, json_option, learn_options
-from .output import Columns, progress_bars, scored, show
+from .cells import DECISION, phrase_texts, scored
+from .output import Columns, Output, print_json, print_text, progress_bars, refuse_to_replace
+from .parameters import AsJson, Inputs, ModelFile, ModelToRead
+from .registry import Given, command
 
 
-@click.command()
-@click.argument("files", nargs=-1, required=True, metavar="FILE...")
-@click.option("-o", "--output", required=True, metavar="MODEL", help="The model file to write.")
-@learn_options
-@encoding_option
-@json_option
-def train(files: tuple[str, ...], output: str, options: Any, encoding: str, as_json: bool) -> None:
+@command("train", "train", page="labels")
+def train(files: Inputs, path: ModelFile, options: Given, as_json: AsJson = False) -> None:
     """Learn a model from files, with no cluster."""
+    refuse_to_replace(path, [*files, *map(str, options.values())])
     with progress_bars() as progress:
-        model = es_keyphrase.train(files, output, encoding=encoding, progress=progress, **options)
+        model = es_keyphrase.train(files, path, progress=progress, **options)
     summary = model.summary
     if as_json:
-        show([{"model": output, "version": model.version, **summary}], True, {})
-        return
-    click.echo(
+        return print_json([{"model": path, "version": model.version, **summary}])
+    print_text(
         f"Learned {summary['phrases']:,} phrases and {summary['classes']:,} classes from "
         f"{summary['records']:,} records."
     )
     if summary["validated_on"]:
-        click.echo(
+        print_text(
             f"Micro-F1 on {summary['validated_on']:,} held-out records: "
             f"{summary['validation']['weights']:.1%}."
         )
 
 
-@click.command()
-@click.argument("model")
-@click.argument("files", nargs=-1, required=True, metavar="FILE...")
-@click.option("--only", type=click.Choice(["labels", "keywords"]), help="Leave out the rest.")
-@click.option("--top", default=10, show_default=True, help="Keywords for each record.")
-@click.option("--vocabulary", metavar="FILE", help="Take keywords from these terms alone.")
-@click.option("--min-confidence", default=0.0, help="Give no label below this probability.")
-@click.option("--label", "labels", multiple=True, help="Choose among these labels; repeatable.")
-@click.option("--exclude-label", "exclude_labels", multiple=True, help="Rule out; repeatable.")
-@encoding_option
-@json_option
-def annotate(model: str, files: tuple[str, ...], as_json: bool, **options: Any) -> None:
+@command("annotate", "annotate", page="labels")
+def annotate(model: ModelToRead, files: Inputs, options: Given, output: Output) -> None:
     """Give records labels and keywords from a model file."""
-    columns: dict[str, Any] = {"id": "id"}
-    if options["only"] != "keywords":
-        columns["labels"] = lambda row: scored(row["labels"])
-    if options["only"] is None:
-        columns["phrases"] = lambda row: [phrase["text"] for phrase in row["phrases"]]
-    if options["only"] != "labels":
-        columns["keywords"] = lambda row: [keyword["text"] for keyword in row["keywords"]]
-    with progress_bars(streaming=True) as progress:
-        show(es_keyphrase.annotate(model, files, progress=progress, **options), as_json, columns)
+    only = options.get("only")
+    labels: Columns = {} if only == "keywords" else {"labels": lambda row: scored(row["labels"])}
+    phrases: Columns = {} if only else {"phrases": phrase_texts}
+    keywords: Columns = {"keywords": lambda row: [it["text"] for it in row["keywords"]]}
+    if only == "labels":
+        keywords = {}
+    with progress_bars(output) as progress:
+        output.show(
+            es_keyphrase.annotate(model, files, progress=progress, **options),
+            {"id": "id", **labels, **phrases, **keywords},
+            {"id": "id", **(DECISION if labels else {}), **keywords},
+        )
 
 
-@click.command()
-@click.argument("text")
-@click.option("--language", "languages", multiple=True, help="Repeatable.  [english, greek]")
-@json_option
-def analyze(text: str, languages: tuple[str, ...], as_json: bool) -> None:
+@command("analyze", "analyze", page="text")
+def analyze(
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="Any text.")],
+    options: Given,
+    output: Output,
+) -> None:
     """Show how a text is cut and stemmed."""
-    columns: Columns = {name: name for name in ("text", "stem", "start", "end", "sentence", "stop")}
-    options = {"languages": languages} if languages else {}
-    show(es_keyphrase.analyze(text, **options), as_json, columns)
+    rows = es_keyphrase.analyze(text, **options)
+    output.show(rows, {name: name for name in (rows[0] if rows else ["text"])})

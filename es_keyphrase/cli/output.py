@@ -1,16 +1,20 @@
-"""Results to standard output; progress to standard error."""
+"""Results to standard output or to a file; progress to standard error."""
 
-import re
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from .messages import UsageError, note, printable
 
 if TYPE_CHECKING:
     from ..core.rows import Progress
 
+Row = Mapping[str, Any]
 Columns = Mapping[str, str | Callable[[Any], object]]
 """Each heading, with the row's key or a function of the row."""
 
@@ -18,40 +22,89 @@ _TABLE_ROWS = 500
 _QUIET_SECONDS = 0.5
 
 
-def printable(text: str) -> str:
-    """Blank the control characters with which users' text could drive a terminal."""
-    return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
+class Output:
+    """Where a command's rows go: to tables, to JSON Lines on standard output, or to a file."""
+
+    def __init__(
+        self, as_json: bool = False, path: str | None = None, read: Iterable[str] = ()
+    ) -> None:
+        self.as_json, self.path = as_json, path
+        self.for_people = not as_json and path is None
+        if path is not None:
+            from ..files.output import check_output
+
+            if as_json:
+                raise UsageError("Give --json or -o, not both. A .jsonl file holds the same rows.")
+            check_output(path)
+            refuse_to_replace(path, read)
+
+    def show(
+        self,
+        rows: Iterable[Row],
+        columns: Columns,
+        sheet: Columns | None = None,
+        lines: Callable[[Any], Iterable[Row]] = lambda row: [row],
+    ) -> None:
+        """Give out rows as they come.
+
+        JSON holds each row whole. A table has `columns` for each of a row's `lines`; in a file,
+        where there is more room, it has those of `sheet`.
+        """
+        if self.path is not None:
+            from ..files.output import write_rows
+
+            wide = sheet or columns
+            write_rows(
+                self.path, rows, [*wide], lambda row: (_cells(it, wide) for it in lines(row))
+            )
+            note(f"Wrote {self.path}.")
+        elif self.as_json:
+            print_json(rows)
+        else:
+            print_table((line for row in rows for line in lines(row)), columns)
 
 
-def scored(items: Iterable[Mapping[str, Any]]) -> str:
-    """Write labels or keywords with their scores, for a cell of a table."""
-    return ", ".join(
-        " ".join([*(item[key] for key in ("label", "name", "text") if key in item)])
-        + f" ({item['score']:.2f})"
-        for item in items
-    )
+def refuse_to_replace(path: str, read: Iterable[str]) -> None:
+    """Refuse to write over one of the files that a command reads, standard input included."""
+    for name in read:
+        with suppress(OSError, ValueError):  # most of the names are not files at all
+            if os.path.samestat(
+                Path(path).stat(), os.fstat(0) if name == "-" else Path(name).stat()
+            ):
+                raise UsageError(f"{path} is read by this command. Write to another file.")
 
 
-def show(rows: Iterable[Mapping[str, Any]], as_json: bool, columns: Columns) -> None:
-    """Print rows as they come, as JSON Lines or as tables."""
-    if as_json:
-        from ..core.json_text import dumps
+def print_json(rows: Iterable[Row]) -> None:
+    from ..core.json_text import dumps
 
-        write = sys.stdout.buffer.write
-        for row in rows:
-            write(dumps(row) + b"\n")
-        sys.stdout.buffer.flush()
-        return
+    sys.stdout.buffer.writelines(dumps(row) + b"\n" for row in rows)
+    sys.stdout.buffer.flush()
+
+
+def print_text(text: str = "") -> None:
+    """Print a result for people, with a ? for each character that the terminal cannot show."""
+    _print_encodable(printable(text))
+
+
+def _print_encodable(text: str) -> None:
+    print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding), flush=True)
+
+
+def print_table(rows: Iterable[Row], columns: Columns) -> None:
     source = iter(rows)
     page = list(islice(source, _TABLE_ROWS))
     if not page:
-        print("No results.", file=sys.stderr)
+        note("No results.")
     while page:
-        _table(page, columns)
+        _print_page(page, columns)
         page = list(islice(source, _TABLE_ROWS))
 
 
-def _table(rows: list[Mapping[str, Any]], columns: Columns) -> None:
+def _cells(row: Row, columns: Columns) -> dict[str, Any]:
+    return {name: pick(row) if callable(pick) else row.get(pick) for name, pick in columns.items()}
+
+
+def _print_page(rows: list[Row], columns: Columns) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table
@@ -64,28 +117,31 @@ def _table(rows: list[Mapping[str, Any]], columns: Columns) -> None:
         pad_edge=False,
     )
     for row in rows:
-        values = (pick(row) if callable(pick) else row.get(pick) for pick in columns.values())
-        table.add_row(*(Text(printable(_cell(value))) for value in values))
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-    Console(width=None if sys.stdout.isatty() else 160).print(table)
+        table.add_row(*(Text(printable(_as_text(it))) for it in _cells(row, columns).values()))
+    console = Console(width=None if sys.stdout.isatty() else 160)
+    # Rich would end the process without a word if it wrote to a closed pipe itself.
+    with console.capture() as drawn:
+        console.print(table)
+    _print_encodable(drawn.get().removesuffix("\n"))
 
 
-def _cell(value: object) -> str:
+def _as_text(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.3f}"
     if isinstance(value, list | tuple):
-        return ", ".join(map(_cell, value))
+        return ", ".join(map(_as_text, value))
     return "" if value is None else str(value)
 
 
 @contextmanager
-def progress_bars(streaming: bool = False) -> Iterator["Progress"]:
+def progress_bars(streaming_to: Output | None = None) -> Iterator["Progress"]:
     """Give a Progress that draws a bar for each stage, on a terminal, once work proves long.
 
-    A command that is `streaming` its rows to the same terminal gets none: they would mix.
+    A command that streams its rows to the same terminal gets none: they would mix.
     """
     started = time.monotonic()
-    terminal = sys.stderr.isatty() and not (streaming and sys.stdout.isatty())
+    shared = streaming_to is not None and streaming_to.path is None and sys.stdout.isatty()
+    terminal = sys.stderr.isatty() and not shared
     bars: Any = None
     tasks: dict[str, Any] = {}
 

@@ -6,10 +6,13 @@ A message names an option as Python spells it, in backticks and with its equals 
 
 import functools
 import inspect
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import Field, dataclass, field, fields
 from numbers import Integral, Real
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from os import PathLike
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
 from .errors import InputError, SettingsError
 
@@ -63,6 +66,7 @@ class Options:
                 value = convert(value)
                 object.__setattr__(self, declared.name, value)
             if value is not None or declared.default is not None:
+                _check_switch(declared, value)
                 _check_choice(declared, value)
                 _check_range(declared, value)
 
@@ -71,6 +75,35 @@ def choices(declared: Field[Any]) -> tuple[str, ...]:
     """Return the values of an option whose type is a `Literal`, or one that may also be None."""
     kinds = (declared.type, *get_args(declared.type))
     return next((get_args(kind) for kind in kinds if get_origin(kind) is Literal), ())
+
+
+def given_as(declared: Field[Any]) -> Any:
+    """Return the type in which an interface takes an option.
+
+    That is the declared type less None, `Mapping` for a query, and `PathLike` for whatever may
+    name a file.
+    """
+    is_union = get_origin(declared.type) in (Union, UnionType)
+    kinds = (
+        [it for it in get_args(declared.type) if it is not NoneType]
+        if is_union
+        else [declared.type]
+    )
+    origins = [get_origin(kind) or kind for kind in kinds]
+    if Any in origins or PathLike in origins:
+        return PathLike
+    return Mapping if origins[0] in (dict, Mapping) else kinds[0]
+
+
+def reworded(message: str, spelled: Callable[[str, str], str]) -> str:
+    """Replace each option that a message names by `spelled` of its name and value, if any."""
+    return re.sub(r"`([a-z][a-z_]*)=([^`]*)`", lambda found: spelled(*found.groups()), message)
+
+
+def _check_switch(declared: Field[Any], value: Any) -> None:
+    # The text "false" would count as true. None has always meant off.
+    if declared.type in (bool, bool | None) and value not in (True, False, None):
+        raise SettingsError(f"`{declared.name}=` is {value!r}. Give True or False.")
 
 
 def _check_choice(declared: Field[Any], value: Any) -> None:
@@ -83,7 +116,7 @@ def _check_range(declared: Field[Any], value: Any) -> None:
     if least is None:
         return
     whole = declared.type in (int, int | None)
-    is_number = isinstance(value, Integral if whole else Real)
+    is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
     if not (is_number and value >= least and (most is None or value <= most)):
         kind = "a whole number" if whole else "a number"
         span = f"of {least:,} or more" if most is None else f"from {least:,} to {most:,}"

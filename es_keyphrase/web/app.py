@@ -1,57 +1,66 @@
 """The API, its description and its page, behind the guard."""
 
-from collections.abc import Collection, Sequence
-from functools import cache
 from pathlib import Path
 
-from starlette.applications import Starlette
-from starlette.exceptions import HTTPException
-from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse
-from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp, Receive, Scope, Send
+from fastapi import FastAPI, Security
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.responses import FileResponse
+from fastapi.security import HTTPBearer
+from fastapi.staticfiles import StaticFiles
+from prometheus_client import CollectorRegistry
 
+from ..core.errors import SettingsError
+from ..core.options import Texts, as_texts, takes
+from ..core.version import release
 from ..engine.client.connection import Connection
-from .api import Api, Served, own_path
+from .access import AccessOptions
+from .api import Served, api_router
 from .guard import Guard
-from .openapi import describe
-from .routes import PREFIX
+from .monitoring import Metered, monitoring_router
+from .replies import HANDLERS
 
 _PAGE = Path(__file__).parent / "page"
 
 
-def _refused(request: Request, error: Exception) -> JSONResponse:
-    assert isinstance(error, HTTPException)
-    return JSONResponse({"detail": error.detail}, error.status_code, error.headers)
-
-
-def create_app(
-    cluster: Connection,
-    indices: Sequence[str] = (),
-    *,
-    token: str | None = None,
-    allow_hosts: Collection[str] = (),
-) -> ASGIApp:
-    """Return the API and its page as an ASGI application."""
-    api, described = Api(Served(cluster, indices)), cache(describe)
-
-    def description(request: Request) -> JSONResponse:
-        root = request.scope.get("root_path")
-        return JSONResponse(described(bool(token)) | ({"servers": [{"url": root}]} if root else {}))
-
-    files = Starlette(
-        routes=[
-            Route("/", lambda request: FileResponse(_PAGE / "index.html")),
-            Route("/openapi.json", description),
-            Mount("/page", StaticFiles(directory=_PAGE)),
-        ],
-        exception_handlers={HTTPException: _refused},
+@takes(AccessOptions)
+def create_app(cluster: Connection, indices: Texts = (), *, options: AccessOptions) -> FastAPI:
+    """Return the API and its page as an ASGI application. It needs a `token`, or `no_token`."""
+    token = options.given_token
+    if not token and not options.no_token:
+        raise SettingsError(
+            "With no token, whoever reaches the server could read the records. Give `token=`, or "
+            "`no_token=True` if something in front of it checks who calls."
+        )
+    served, registry = Served(cluster, as_texts(indices)), CollectorRegistry()
+    app = FastAPI(
+        title="es-keyphrase",
+        version=release(),
+        docs_url=None,  # these two pages load their scripts from other hosts
+        redoc_url=None,
+        redirect_slashes=False,
+        exception_handlers=HANDLERS,
+        generate_unique_id_function=lambda route: route.name,
+        # FastAPI would hand a refused body, and so a record's text, to OpenTelemetry's logs.
+        telemetry={"logs": False},
     )
-    files.router.redirect_slashes = False
+    # The guard checks the token. This only tells of it in the API's description.
+    described = [Security(HTTPBearer(scheme_name="token", auto_error=False))] if token else []
+    app.include_router(api_router(served), dependencies=described)
+    app.include_router(monitoring_router(served, registry))
+    app.mount("/page", StaticFiles(directory=_PAGE), name="page")
 
-    async def app(scope: Scope, receive: Receive, send: Send) -> None:
-        asks_api = scope["type"] == "http" and own_path(scope).startswith(PREFIX)
-        await (api if asks_api else files)(scope, receive, send)
+    @app.get("/", include_in_schema=False)
+    def page() -> FileResponse:
+        return FileResponse(_PAGE / "index.html")
 
-    return Guard(app, token, allow_hosts)
+    # The last one added is the first to see a request. A browser's preflight holds no token.
+    app.add_middleware(Guard, token=token, hosts=options.allow_hosts)
+    if options.allow_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=options.allow_origins,
+            allow_methods=("GET", "POST"),
+            allow_headers=("Authorization", "Content-Type"),
+        )
+    app.add_middleware(Metered, registry=registry)
+    return app

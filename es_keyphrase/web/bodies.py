@@ -1,151 +1,65 @@
-"""The bodies of requests. Field names are those of the Python calls."""
+"""The bodies of requests, made from the jobs' options and held to the REST API's own limits."""
 
-from typing import Annotated, Any
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import Field as Declared
+from dataclasses import fields
+from os import PathLike
+from typing import Annotated, Any, get_args, get_origin
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from ..core import limits
-from ..core.rows import Method
+from ..core.options import about, given_as, options_of
+from .filters import KINDS, Filter
 
-# Other kinds can run a script, or read another index with the server's rights.
-_LEAVES = (
-    "exists",
-    "ids",
-    "match",
-    "match_all",
-    "match_phrase",
-    "prefix",
-    "range",
-    "term",
-    "terms",
-)
-_BRANCHES = ("filter", "must", "must_not", "should")
+# One request must not keep a server busy that others share. Python allows more.
+_MOST = {"size": 100, "top": 100, "neighbours": 100, "facet_size": 100, "offset": 100_000}
 
-
-def _plain(query: Any, depth: int = 0) -> bool:
-    if isinstance(query, list):
-        return depth < limits.NESTING and all(_plain(item, depth + 1) for item in query)
-    if not isinstance(query, dict) or len(query) != 1 or depth > limits.NESTING:
-        return False
-    [(kind, inside)] = query.items()
-    if not isinstance(inside, dict):
-        return False
-    if kind == "bool":
-        rest = inside.keys() - {"minimum_should_match"}
-        return all(name in _BRANCHES and _plain(inside[name], depth + 1) for name in rest)
-    looks_up = kind == "terms" and any(isinstance(value, dict) for value in inside.values())
-    return kind in _LEAVES and not looks_up
-
-
-def _checked(query: dict[str, Any] | None) -> dict[str, Any] | None:
-    if query and not _plain(query):
-        raise ValueError(f"a filter is made of bool, {', '.join(_LEAVES)}, with no terms lookup")
-    return query
-
-
-Filter = Annotated[
-    dict[str, Any] | None,
-    AfterValidator(_checked),
-    Field(description=f"A query made of bool, {', '.join(_LEAVES)}."),
-]
 Texts = Annotated[list[str], Field(max_length=limits.REQUEST_ITEMS)]
-Size = Annotated[int, Field(ge=1, le=100)]
 
 
 class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
-class InUrl(Body):
-    model_config = ConfigDict(extra="ignore")
+class InUrl(BaseModel):
+    """The query string of a GET, to which browsers and proxies may add what they like."""
 
 
-class Listed(InUrl):
-    label: str | None = None
-    size: int = Field(100, ge=1, le=10_000)
+def body_of(
+    job: Callable[..., Any],
+    name: str,
+    *,
+    base: type[BaseModel] = Body,
+    without: Collection[str] = (),
+    **arguments: Any,
+) -> type[BaseModel]:
+    """Make a body of a job's options and `arguments`, each given as (type, default or Field)."""
+    options: dict[str, Any] = {
+        declared.name: _field(declared)
+        for declared in fields(options_of(job))
+        # Whatever a job offers, no caller may name a file on the server.
+        if "rest" in about(declared).offered and given_as(declared) is not PathLike
+        if declared.name not in (*without, *arguments)
+    }
+    return create_model(name, __base__=base, **arguments, **options)
 
 
-class Search(Body):
-    phrase: str | Texts = Field([], description="A phrase, or several that must all occur.")
-    any_of: Texts = []
-    none_of: Texts = []
-    window: int | None = None
-    labels: Texts = Field([], description="The record has one of these labels.")
-    phrases: Texts = Field([], description="It has all these values of the phrases facet.")
-    keywords: Texts = Field([], description="It has all these keywords.")
-    filter: Filter = None
-    size: int = Field(10, ge=0, le=100)
-    offset: int = Field(0, ge=0, le=100_000)
-    facets: bool = False
-    facet_size: Size = 10
+def batch_of(single: type[BaseModel]) -> type[BaseModel]:
+    """Make a body that holds several requests."""
+    requests = list[single], Field(max_length=limits.REQUEST_ITEMS // 10)  # type: ignore[valid-type]
+    return create_model(f"{single.__name__}Batch", __base__=Body, requests=requests)
 
 
-class Suggest(Body):
-    prefix: str
-    size: Size = 10
-
-
-class SearchBatch(Body):
-    requests: list[Search] = Field(max_length=limits.REQUEST_ITEMS // 10)
-
-
-class SuggestBatch(Body):
-    requests: list[Suggest] = Field(max_length=limits.REQUEST_ITEMS // 10)
-
-
-class _Text(Body):
-    text: str
-
-
-class _Records(Body):
-    records: list[dict[str, Any]] = Field(
-        max_length=limits.REQUEST_ITEMS,
-        description="Records with the index's own text fields, and an id if they have one.",
+def _field(declared: Declared[Any]) -> tuple[Any, Any]:
+    told, kind = about(declared), given_as(declared)
+    default: Any = declared.default
+    if kind is Mapping:
+        return Filter, Field(None, description=f"{told.help} It is made of {KINDS}.")
+    if get_origin(kind) is tuple:
+        kind = Annotated[list[get_args(kind)[0]], Field(max_length=limits.REQUEST_ITEMS)]  # type: ignore[misc]
+        default = None if default is None else list(default)
+    bounds = [it for it in (told.most, _MOST.get(declared.name)) if it is not None]
+    return kind | None if default is None else kind, Field(
+        default, description=told.help, ge=told.least, le=min(bounds, default=None)
     )
-
-
-class _SimilarOptions(Body):
-    size: Size = 10
-    labels: Texts = []
-    filter: Filter = None
-    evidence: bool = Field(False, description="Add shared phrases and snippets, which is slower.")
-
-
-class Similar(_SimilarOptions):
-    text: str | None = None
-    id: str | None = Field(None, description="A stored record, in place of text.")
-
-
-class SimilarBatch(_SimilarOptions, _Records):
-    pass
-
-
-class _ClassifyOptions(Body):
-    method: Method = "auto"
-    min_confidence: float = Field(0.0, ge=0, le=1)
-    labels: Texts = []
-    exclude_labels: Texts = []
-    filter: Filter = None
-    top: Size = 5
-    neighbours: int = Field(5, ge=0, le=100)
-    evidence: bool = True
-
-
-class Classify(_ClassifyOptions, _Text):
-    pass
-
-
-class ClassifyBatch(_ClassifyOptions, _Records):
-    pass
-
-
-class _KeywordOptions(Body):
-    top: Size = 10
-
-
-class Keywords(_KeywordOptions, _Text):
-    pass
-
-
-class KeywordsBatch(_KeywordOptions, _Records):
-    pass

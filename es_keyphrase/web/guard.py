@@ -7,32 +7,30 @@ from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from starlette.exceptions import HTTPException
+from fastapi import HTTPException, Response
+from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..core import limits
-from .api import own_path, refuse
+from .access import is_loopback
+from .replies import refusal
 
-_FOR_DATA = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"no-store")]
-_FOR_PAGES = [
-    *_FOR_DATA,
+_HEADERS = [
+    (b"x-content-type-options", b"nosniff"),
+    (b"cache-control", b"no-store"),
     (
         b"content-security-policy",
         b"default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     ),
     (b"referrer-policy", b"no-referrer"),
 ]
+# These hold no data. The page has to load before it can send the token, and a probe has none.
+_OPEN = ("/", "/openapi.json", "/health")
 _TOO_LARGE = f"The request is past the limit of {limits.REQUEST_BYTES:,} bytes. Send less at once."
 
 
-def is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ip_address(host).is_loopback
-    return host.lower() == "localhost"
-
-
 class Guard:
-    """Refuses a request before any of the application has seen it.
+    """Refuses a request before any route has seen it, so that a new route is closed by default.
 
     A foreign page can reach a local server by pointing a name of its own at it, so a name must be
     one of `hosts`. An address cannot be pointed anywhere, and passes where a token is asked for.
@@ -49,6 +47,7 @@ class Guard:
             return await self._app(scope, receive, send)
         received = 0
 
+        # Starlette's own limit answers in plain text, where every refusal of ours is JSON.
         async def bounded() -> Message:
             nonlocal received
             message = await receive()
@@ -59,40 +58,43 @@ class Guard:
 
         async def stamped(message: Message) -> None:
             if message["type"] == "http.response.start":
-                # A browser never shows a POST's good answer as a page: no form can send JSON.
-                is_data = message["status"] == 200 and scope["method"] == "POST"
-                message["headers"] = [*message["headers"], *(_FOR_DATA if is_data else _FOR_PAGES)]
+                message["headers"] = [*message["headers"], *_HEADERS]
             await send(message)
 
-        if refusal := self._refusal(scope):
-            return await refuse(stamped, refusal)
-        await self._app(scope, bounded, stamped)
+        await (self._refusal(scope) or self._app)(scope, bounded, stamped)
 
-    def _refusal(self, scope: Scope) -> HTTPException | None:
-        headers = dict(reversed(scope["headers"]))
-        if not self._knows(headers.get(b"host", b"")):
-            detail = "This server does not answer to that host name. Start it with --allow-host."
-            return HTTPException(400, detail)
-        if self._token and not _admits(self._token, own_path(scope), headers):
+    def _refusal(self, scope: Scope) -> Response | None:
+        headers = Headers(scope=scope)
+        if not self._knows(headers.get("host", "")):
+            return refusal(
+                400,
+                "This server does not answer to that host name. Start it as "
+                "`es-keyphrase serve --allow-host NAME`.",
+            )
+        if self._token and not _is_open(scope) and not _holds(headers, self._token):
             detail = "The token is missing or wrong. Send it as `Authorization: Bearer TOKEN`."
-            return HTTPException(401, detail, {"www-authenticate": "Bearer"})
-        length = headers.get(b"content-length", b"")
-        if length.isdigit() and int(length) > limits.REQUEST_BYTES:
-            return HTTPException(413, _TOO_LARGE)
+            return refusal(401, detail, {"www-authenticate": "Bearer"})
+        length = headers.get("content-length", "")
+        if length.isdecimal() and int(length) > limits.REQUEST_BYTES:
+            return refusal(413, _TOO_LARGE)
         return None
 
-    def _is_known(self, header: bytes) -> bool:
+    def _is_known(self, header: str) -> bool:
         with suppress(ValueError):
-            host = urlsplit(f"//{header.decode()}").hostname or ""
+            host = urlsplit(f"//{header}").hostname or ""
             if host in self._hosts or is_loopback(host):
                 return True
             return bool(self._token and ip_address(host) is not None)
         return False
 
 
-def _admits(token: bytes, path: str, headers: dict[bytes, bytes]) -> bool:
-    # The page and the API's description hold no data, and the page has to ask for the token.
-    if path in ("/", "/openapi.json") or path.startswith("/page/"):
-        return True
-    scheme, _, given = headers.get(b"authorization", b"").partition(b" ")
+def _is_open(scope: Scope) -> bool:
+    path, mounted_at = scope["path"], scope.get("root_path", "").rstrip("/")
+    if path.startswith(f"{mounted_at}/"):
+        path = path.removeprefix(mounted_at)
+    return path in _OPEN or bool(path.startswith("/page/"))
+
+
+def _holds(headers: Headers, token: bytes) -> bool:
+    scheme, _, given = headers.get("authorization", "").encode("latin-1").partition(b" ")
     return hmac.compare_digest(given.strip(), token) and scheme.lower() == b"bearer"

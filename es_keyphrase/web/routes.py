@@ -1,160 +1,159 @@
-"""The routes of the REST API. Each calls one job, and none of those writes."""
+"""The routes under /api/indices/INDEX. Each calls one job, and none of those writes."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from inspect import signature
+from typing import Any, NamedTuple, get_args, get_origin
 
-from pydantic import create_model
+from pydantic import BaseModel, Field, create_model
 
-import es_keyphrase
+import es_keyphrase as kp
 
-from ..core.rows import PhraseListing
-from ..jobs.common import results
-from . import bodies
+from ..core import limits
+from .bodies import InUrl, Texts, batch_of, body_of
 
-PREFIX = "/api/indices"
+Job = Callable[..., Any]
 
 
 class Route(NamedTuple):
-    """`job` takes the connection, the index and the fields of `asks`: a body, or a GET's query."""
+    """`job` is called with the connection, the index and the fields of `asks`.
 
-    method: str
+    `asks` is the body of a POST, or the query string of a GET if it derives from `InUrl`.
+    """
+
+    path: str
     name: str
     description: str
-    job: Callable[..., Any]
-    asks: type[bodies.Body]
+    asks: type[BaseModel]
+    job: Job
     gives: Any
 
 
-def _under(key: str, job: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda *place, **options: {key: job(*place, **options)}
+def _whole(job: Job) -> tuple[Job, Any]:
+    """Return `job` and `gives` for a reply that is just what the job returns."""
+    return job, signature(job).return_annotation
 
 
-def _each_request(job: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda *place, requests: {"results": [job(*place, **vars(it)) for it in requests]}
+def _under(key: str, job: Job) -> tuple[Job, Any]:
+    """The same for a reply that holds it under a key. A stream of rows becomes a list."""
+    gives = signature(job).return_annotation
+    streams = get_origin(gives) is Iterator
+
+    def call(*place: Any, **options: Any) -> dict[str, Any]:
+        answer = job(*place, **options)
+        return {key: list(answer) if streams else answer}
+
+    return call, _reply(job.__name__, key, list[get_args(gives)[0]] if streams else gives)  # type: ignore[misc]
 
 
-def _each_record(job: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda *place, records, **options: {"results": list(job(*place, records, **options))}
+def _reply(name: str, key: str, kind: Any) -> Any:
+    field: dict[str, Any] = {key: (kind, ...)}
+    return create_model(f"{name.title().replace('_', '')}Reply", **field)
 
 
-def _list_of(name: str, key: str, row: Any) -> Any:
-    fields: dict[str, Any] = {key: (list[row], ...)}
-    return create_model(name, **fields)
+def _and_batch(single: Route) -> tuple[Route, Route]:
+    """Add the route that takes several of a route's requests."""
+
+    def call(*place: Any, requests: list[BaseModel]) -> dict[str, Any]:
+        return {"results": [single.job(*place, **vars(request)) for request in requests]}
+
+    name = f"{single.name}_batch"
+    gives = _reply(name, "results", list[single.gives])  # type: ignore[name-defined]
+    description = f"Answer several requests of `{single.name}`."
+    return single, Route(
+        f"{single.path}/batch", name, description, batch_of(single.asks), call, gives
+    )
 
 
-def _phrases(*place: Any, label: str | None, size: int) -> Any:
-    return {"phrases": es_keyphrase.phrases(*place, label=label, top=size)}
+def _batch_of_records(name: str, description: str, job: Job) -> Route:
+    about = "Records with the index's own text fields, and an id if they have one."
+    records = list[dict[str, Any]], Field(max_length=limits.REQUEST_ITEMS, description=about)
+    call, gives = _under("results", job)
+    return Route(
+        f"/{name}/batch",
+        f"{name}_batch",
+        description,
+        body_of(job, f"{name.title()}Batch", records=records),
+        lambda *place, records, **options: call(*place, records, **options),
+        gives,
+    )
 
 
-_suggest = _under("suggestions", es_keyphrase.suggest)
-_Suggestions = _list_of("Suggestions", "suggestions", results.Suggestion)
+def _phrase_list() -> tuple[Job, Any]:
+    call, gives = _under("phrases", kp.phrases)
+    return lambda *place, size, **options: call(*place, top=size, **options), gives
 
-LISTING = Route(
-    "GET",
-    "indices",
-    "List the indices that are served.",
-    _under("indices", lambda names: names),
-    bodies.InUrl,
-    _list_of("Indices", "indices", str),
-)
-"""The route of PREFIX itself, whose job takes the names."""
 
-OF_AN_INDEX = {
-    "": Route(
-        "GET",
-        "about",
-        "Name the live model and its classes.",
-        es_keyphrase.about,
-        bodies.InUrl,
-        results.About,
-    ),
-    "/phrases": Route(
-        "GET",
+_TEXT = str, ...
+_PHRASE: Any = str | Texts, Field([], description="A phrase, or several that must all occur.")
+_LIKE: dict[str, Any] = {
+    "text": (str | None, None),
+    "id": (str | None, Field(None, description="A stored record, in place of text.")),
+}
+_LISTED = int, Field(100, ge=1, le=10_000, description="How many to list.")
+
+ROUTES = (
+    Route("", "about", "Name the live model and its classes.", InUrl, *_whole(kp.about)),
+    Route(
+        "/phrases",
         "phrases",
-        "List the phrases of the Authority list, or of one class.",
-        _phrases,
-        bodies.Listed,
-        _list_of("Phrases", "phrases", PhraseListing),
+        "List the phrases of the index, or of one class.",
+        body_of(kp.phrases, "Listing", base=InUrl, without=("top", "filter"), size=_LISTED),
+        *_phrase_list(),
     ),
-    "/search": Route(
-        "POST",
-        "search",
-        "Find the records that hold a phrase, tightest match first.",
-        es_keyphrase.search,
-        bodies.Search,
-        results.SearchResult,
+    *_and_batch(
+        Route(
+            "/search",
+            "search",
+            "Find the records that hold a phrase, tightest match first.",
+            body_of(kp.search, "Search", phrase=_PHRASE),
+            *_whole(kp.search),
+        )
     ),
-    "/search/batch": Route(
-        "POST",
-        "search_batch",
-        "Run several searches.",
-        _each_request(es_keyphrase.search),
-        bodies.SearchBatch,
-        _list_of("Searches", "results", results.SearchResult),
+    Route(
+        "/phrase_query",
+        "phrase_query",
+        "Build the query that `search` sends, to nest in your own.",
+        body_of(kp.phrase_query, "PhraseQuery", phrase=_PHRASE),
+        *_under("query", kp.phrase_query),
     ),
-    "/suggest": Route(
-        "POST",
-        "suggest",
-        "Complete a half-typed word or phrase.",
-        _suggest,
-        bodies.Suggest,
-        _Suggestions,
+    *_and_batch(
+        Route(
+            "/suggest",
+            "suggest",
+            "Complete a half-typed word or phrase.",
+            body_of(kp.suggest, "Suggest", prefix=_TEXT),
+            *_under("suggestions", kp.suggest),
+        )
     ),
-    "/suggest/batch": Route(
-        "POST",
-        "suggest_batch",
-        "Complete several prefixes.",
-        _each_request(_suggest),
-        bodies.SuggestBatch,
-        _list_of("Completions", "results", _Suggestions),
-    ),
-    "/similar": Route(
-        "POST",
+    Route(
+        "/similar",
         "similar",
         "Find the records nearest to a text or a stored record.",
-        _under("hits", es_keyphrase.similar),
-        bodies.Similar,
-        _list_of("Hits", "hits", results.Hit),
+        body_of(kp.similar, "Similar", **_LIKE),
+        *_under("hits", kp.similar),
     ),
-    "/similar/batch": Route(
-        "POST",
-        "similar_batch",
-        "Find the nearest records of each record.",
-        _each_record(es_keyphrase.similar_many),
-        bodies.SimilarBatch,
-        _list_of("SimilarRows", "results", results.SimilarRow),
+    _batch_of_records("similar", "Find the nearest records of each record.", kp.similar_many),
+    Route(
+        "/similar_query",
+        "similar_query",
+        "Build a query for the nearest records, to nest in your own.",
+        body_of(kp.similar_query, "SimilarQuery", **_LIKE),
+        *_under("query", kp.similar_query),
     ),
-    "/classify": Route(
-        "POST",
+    Route(
+        "/classify",
         "classify",
         "Label a text, with the evidence for it.",
-        es_keyphrase.classify,
-        bodies.Classify,
-        results.Classification,
+        body_of(kp.classify, "Classify", text=_TEXT),
+        *_whole(kp.classify),
     ),
-    "/classify/batch": Route(
-        "POST",
-        "classify_batch",
-        "Label each record.",
-        _each_record(es_keyphrase.classify_many),
-        bodies.ClassifyBatch,
-        _list_of("Answers", "results", results.Classification),
-    ),
-    "/keywords": Route(
-        "POST",
+    _batch_of_records("classify", "Label each record.", kp.classify_many),
+    Route(
+        "/keywords",
         "keywords",
         "Extract a text's keywords.",
-        es_keyphrase.keywords,
-        bodies.Keywords,
-        results.KeywordsRow,
+        body_of(kp.keywords, "Keywords", text=_TEXT),
+        *_whole(kp.keywords),
     ),
-    "/keywords/batch": Route(
-        "POST",
-        "keywords_batch",
-        "Extract each record's keywords.",
-        _each_record(es_keyphrase.keywords_many),
-        bodies.KeywordsBatch,
-        _list_of("KeywordRows", "results", results.KeywordsRow),
-    ),
-}
-"""By what follows PREFIX/INDEX in the path."""
+    _batch_of_records("keywords", "Extract each record's keywords.", kp.keywords_many),
+)

@@ -22,6 +22,18 @@ class Result:
         return [json.loads(line) for line in self.stdout.split("\n") if line]
 
 
+def invoke(*args, stdin=None, env=None):
+    """Run the command in this process, which spares the start of a new one."""
+    from typer.testing import CliRunner
+
+    from es_keyphrase.cli.main import app
+
+    done = CliRunner().invoke(
+        app, list(map(str, args)), stdin, env, catch_exceptions=False, prog_name="es-keyphrase"
+    )
+    return Result(done.exit_code, done.stdout, done.stderr)
+
+
 def run(*args, stdin=None, env=None, cwd=None, timeout=300, command=COMMAND):
     """Run the command to its end. `env` is added to the environment; None removes a variable."""
     merged = {**os.environ, "PYTHONUTF8": "1", **(env or {})}

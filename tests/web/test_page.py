@@ -200,3 +200,13 @@ def test_every_tab_fits_a_phone(page):
     page.get_by_role("tab", name="Classes").click()
     expect(page.locator("#chart li").first).to_be_visible()
     assert overflow() <= 0
+
+
+def test_the_printed_link_signs_in_and_leaves_no_token_in_the_address(browser, url):
+    with browser.new_context() as context:
+        page = context.new_page()
+
+        page.goto(f"{url}#token={TOKEN}")
+
+        expect(phrase_box(page)).to_be_focused()
+        assert page.url == url

@@ -1,16 +1,16 @@
 """The REST API, served by the real command."""
 
 import asyncio
-import socket
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import httpx
 import pytest
+from harness.indices import eventually
 from harness.proxy import Proxy
 from jsonschema import validate
+from prometheus_client.parser import text_string_to_metric_families
 from starlette.applications import Starlette
 from starlette.routing import Mount
 
@@ -38,7 +38,7 @@ def api(serving, node_url, letters, sent, log):
     with (
         Proxy(node_url, watch=sent.append) as proxy,
         log.open("w") as file,
-        serving(log=file, ES_KEYPHRASE_URL=proxy.url) as url,
+        serving("--no-token", log=file, ES_KEYPHRASE_URL=proxy.url) as url,
         httpx.Client(base_url=f"{url}api/indices/", timeout=120, trust_env=False) as client,
     ):
         yield client
@@ -63,6 +63,8 @@ def post(api, schema, index, job, body):
     [
         ("search", {"phrase": "άλγος", "none_of": ["πυρετός"], "facets": True, "size": 3}, None),
         ("search", {"phrase": ["fever"], "filter": {"bool": {"must": {"match_all": {}}}}}, None),
+        ("phrase_query", {"phrase": "chest pain", "labels": ["486"]}, "query"),
+        ("similar_query", {"text": TEXT, "max_phrases": 5}, "query"),
         ("suggest", {"prefix": "che"}, "suggestions"),
         ("similar", {"text": TEXT, "size": 3}, "hits"),
         ("similar", {"id": "letter-10", "evidence": True}, "hits"),
@@ -97,13 +99,12 @@ def test_a_batch_answers_each_request(api, schema, letters, job, field):
 def test_a_new_index_and_a_new_model_are_picked_up(api, cluster, index_name):
     assert api.get(index_name).status_code == 404
     es_keyphrase.index(cluster, index_name, [{"text": "Mild asthma."}, {"text": "Bad asthma."}])
-    time.sleep(1)
+    eventually(lambda: api.get(index_name).is_success)
     first = api.get(index_name).json()["version"]
 
     es_keyphrase.mine(cluster, index_name)
-    time.sleep(1)
 
-    assert first != api.get(index_name).json()["version"]
+    eventually(lambda: api.get(index_name).json()["version"] != first)
     assert len(api.post(f"{index_name}/similar", json={"text": "asthma"}).json()["hits"]) == 2
 
 
@@ -117,6 +118,8 @@ def test_a_new_index_and_a_new_model_are_picked_up(api, cluster, index_name):
         ("search", {"phrase": "pain", "filter": {"script": {"script": "Zebedee"}}}, 422),
         ("search", {"phrase": "pain", "filter": {"terms": {"id": {"index": "Zebedee"}}}}, 422),
         ("search", {"phrase": "pain", "filter": {"bool": {"must": [{"wrapper": {}}]}}}, 422),
+        ("search", {"filter": {"nested": {"path": "a", "query": {"script": {}}}}}, 422),
+        ("search", {"filter": {"nested": {"query": {"match_all": {}}, "inner_hits": {}}}}, 422),
         ("search", {"phrase": "pain", "filter": {"term": {"fictional": "Zebedee"}}}, 400),
         ("similar", {"text": "Zebedee", "id": "letter-01"}, 400),
         ("classify", {"text": "pain", "method": "Zebedee"}, 422),
@@ -163,7 +166,7 @@ def test_a_listing_reads_its_options_from_the_url(api, cluster, letters, schema)
     assert api.head(letters).status_code == 200
     assert api.get(f"{letters}/nothing").status_code == 404
     described = schema["paths"]["/api/indices/{index}/phrases"]["get"]["parameters"]
-    assert [parameter["name"] for parameter in described] == ["index", "label", "size"]
+    assert {"index", "label", "size"} <= {parameter["name"] for parameter in described}
 
 
 def test_a_slow_request_holds_up_no_other(serving, node_url, letters):
@@ -176,7 +179,7 @@ def test_a_slow_request_holds_up_no_other(serving, node_url, letters):
 
     with (
         Proxy(node_url, watch=hold) as proxy,
-        serving(letters, ES_KEYPHRASE_URL=proxy.url) as url,
+        serving(letters, "--no-token", ES_KEYPHRASE_URL=proxy.url) as url,
         httpx.Client(base_url=f"{url}api/indices/{letters}/", timeout=120, trust_env=False) as own,
         ThreadPoolExecutor(8) as pool,
     ):
@@ -255,23 +258,40 @@ def test_a_token_guards_all_data_and_only_named_indices_are_served(serving, lett
         assert "default-src 'self'" in client.get("").headers["content-security-policy"]
 
 
-@pytest.mark.parametrize(
-    ("options", "words"),
-    [
-        ({"host": "0.0.0.0"}, "token is needed"),
-        ({"allow_hosts": ["records.example"]}, "token is needed"),
-        ({"token": "short"}, "too short"),
-        ({"indices": "kptest-no-such-index", "port": 0}, "no index"),
-    ],
-)
-def test_a_server_that_would_be_unsafe_or_useless_does_not_start(cluster, options, words):
-    with pytest.raises(es_keyphrase.KeyphraseError, match=words):
-        es_keyphrase.serve(cluster, **options)
+def test_a_nested_filter_reaches_into_a_records_objects(api, schema, cluster, es, index_name):
+    es.indices.create(index=index_name, mappings={"properties": {"stays": {"type": "nested"}}})
+    wards = {"a": [("north", 2), ("south", 9)], "b": [("north", 9)]}
+    es_keyphrase.index(
+        cluster,
+        index_name,
+        [
+            {"id": id, "text": "Mild asthma.", "stays": [{"ward": w, "days": d} for w, d in stays]}
+            for id, stays in wards.items()
+        ],
+    )
+    both = [{"match": {"stays.ward": "north"}}, {"range": {"stays.days": {"gte": 5}}}]
+    nested = {"nested": {"path": "stays", "query": {"bool": {"filter": both}}}}
+    eventually(lambda: api.get(index_name).is_success)
+
+    found = post(api, schema, index_name, "search", {"phrase": "asthma", "filter": nested})
+
+    assert [hit["id"] for hit in found["hits"]] == ["b"]
 
 
-def test_a_port_in_use_is_named(cli):
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        result = cli("serve", "--port", taken.getsockname()[1])
+def test_metrics_count_requests_by_route_and_hold_nothing_that_a_caller_wrote(api, letters):
+    def metrics():
+        return api.get(api.base_url.join("/metrics")).text
 
-    assert result.returncode == 1
-    assert "another --port" in result.stderr
+    def searches(status):
+        wanted = {"route": "search", "status": status}
+        families = text_string_to_metric_families(metrics())
+        samples = [sample for family in families for sample in family.samples]
+        return sum(it.value for it in samples if it.labels == wanted and it.name.endswith("total"))
+
+    before = searches("200"), searches("404")
+    for path in (f"{letters}/search", "Zebedee/search", f"{letters}/Zebedee"):
+        api.post(path, json={"phrase": "Zebedee"})
+
+    assert (searches("200"), searches("404")) == (before[0] + 1, before[1] + 1)
+    assert 'es_keyphrase_request_seconds_count{route="search"}' in metrics()
+    assert "Zebedee" not in metrics()

@@ -32,6 +32,15 @@ const openIndex = latest(async (signal) => {
   showTab(currentTab());
 });
 
+/** Keep the token of the link that `serve` printed, and take it out of the address bar. */
+function takeToken() {
+  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (!token) return false;
+  sessionStorage.setItem("token", token);
+  history.replaceState(null, "", location.pathname + location.search);
+  return true;
+}
+
 async function start() {
   try {
     const { indices } = await request("indices");
@@ -67,5 +76,8 @@ byId("sign-in").addEventListener("submit", (event) => {
   sessionStorage.setItem("token", byId("token").value.trim());
   start();
 });
+// A restarted server's link differs only in its fragment, so pasting it does not reload the page.
+addEventListener("hashchange", () => takeToken() && start());
 
+takeToken();
 start();

@@ -1,0 +1,73 @@
+"""The parts of rows, put so that a person can read them in a table or a sheet."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any
+
+import es_keyphrase
+
+from .output import Columns, Row
+
+_ON_SCREEN = 6  # phrases in one cell
+
+
+def scored(items: Iterable[Row]) -> list[str]:
+    """Write labels or keywords with their scores."""
+    return [f"{item.get('text') or named(item)} ({item['score']:.2f})" for item in items]
+
+
+def named(label: Row) -> str:
+    return " ".join(label[key] for key in ("label", "name") if key in label)
+
+
+def phrase_texts(row: Row) -> list[str]:
+    """Write each of a row's phrases once, saying so if all of its mentions are negated."""
+    denied: dict[str, bool] = {}
+    for phrase in row.get("phrases", ()):
+        flags = phrase.get("negated") or [False]
+        denied[phrase["text"]] = denied.get(phrase["text"], True) and all(flags)
+    return [f"{text} (negated)" if negated else text for text, negated in denied.items()]
+
+
+def first_phrases(row: Row) -> list[str]:
+    return phrase_texts(row)[:_ON_SCREEN]
+
+
+def evidence(row: Row) -> list[str]:
+    """Write each chosen label with the phrases that speak for it."""
+    found = ((label, first_phrases(label)) for label in row["labels"])
+    return [f"{label['label']}: {', '.join(texts)}" for label, texts in found if texts]
+
+
+def excerpt(hit: Row) -> str:
+    """Write each snippet on a line, with the matches in guillemets."""
+    pieces = []
+    for snippet in hit["snippets"]:
+        text = snippet["text"]
+        for start, end in reversed(snippet["marks"]):
+            text = f"{text[:start]}«{text[start:end]}»{text[end:]}"
+        before, after = "… " if snippet["start"] else "", " …" if snippet["more"] else ""
+        pieces.append(before + " ".join(text.split()) + after)
+    return "\n".join(pieces)
+
+
+def label_names(cluster: Any, index: str, key: str = "labels") -> Callable[[Row], list[str]]:
+    """Make a column of the names of the labels that rows list under `key`."""
+
+    @cache
+    def names() -> dict[str, str]:
+        classes = es_keyphrase.about(cluster, index)["classes"]
+        return {it["label"]: it["name"] for it in classes if "name" in it}
+
+    return lambda row: [names()[label] for label in row[key] if label in names()]
+
+
+# `labels` holds the codes alone, so that a corrected sheet can be read as records again.
+DECISION: Columns = {
+    "labels": lambda row: [label["label"] for label in row["labels"]],
+    "label names": lambda row: [label["name"] for label in row["labels"] if "name" in label],
+    "confidence": lambda row: min((round(it["score"], 3) for it in row["labels"]), default=None),
+    "evidence": evidence,
+    "ranking": lambda row: scored(row["ranking"]),
+}
+"""A sheet's columns for the labels that a record was given."""
