@@ -36,7 +36,8 @@ def first_phrases(row: Row) -> list[str]:
 def evidence(row: Row) -> list[str]:
     """Write each chosen label with the phrases that speak for it."""
     found = ((label, first_phrases(label)) for label in row["labels"])
-    return [f"{label['label']}: {', '.join(texts)}" for label, texts in found if texts]
+    each = [f"{label['label']}: {', '.join(texts)}" for label, texts in found if texts]
+    return each or first_phrases(row)
 
 
 def excerpt(hit: Row) -> str:

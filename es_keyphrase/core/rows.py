@@ -1,8 +1,8 @@
 """The shapes of results and options that the Python API, the command line and REST share."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from os import PathLike
-from typing import Any, Literal, NotRequired
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict  # Pydantic refuses the one of Python 3.11
 
@@ -74,23 +74,3 @@ class Annotation(TypedDict):
     ranking: NotRequired[list[LabelRow]]
     phrases: NotRequired[list[PhraseRow]]
     keywords: NotRequired[list[KeywordRow]]
-
-
-class LearnOptions(TypedDict, total=False):
-    """What `index`, `mine` and `train` accept. An option left out, or None, keeps its value."""
-
-    text_fields: Sequence[str] | None
-    label_field: str | None
-    keyword_field: str | None
-    id_field: str | None
-    group_field: str | None
-    languages: Sequence[str] | None
-    preset: str | None
-    support: Sequence[float] | None
-    window: Sequence[int] | None
-    max_class_share: float | None
-    label_names: Mapping[str, str] | Path | None
-    filter: Mapping[str, Any] | None
-    vocabulary: Any
-    keyword_distance: bool | None
-    curation: Any

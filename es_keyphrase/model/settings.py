@@ -265,13 +265,6 @@ class Settings:
         )
 
 
-def files_read(options: Any, encoding: str = "utf-8") -> Any:
-    """Return options that are a dict with the contents of the files that they name."""
-    refuse_unknown(LearnOptions, options)
-    read = LearnOptions(**options).with_files_read(encoding)
-    return {name: getattr(read, name) for name in options}
-
-
 def _lists(values: Mapping[str, Any]) -> dict[str, Any]:
     return {name: list(it) if isinstance(it, tuple) else it for name, it in values.items()}
 
