@@ -14,6 +14,9 @@ from es_keyphrase.localnode.folders import account
 
 from . import tools
 
+OPEN_ROLE = "kptest"
+"""The role of a request without credentials. It has no rights until a test grants some."""
+
 _START_SECONDS = 300
 _SETTINGS = {
     "discovery.type": "single-node",
@@ -24,6 +27,9 @@ _SETTINGS = {
     "cluster.routing.allocation.disk.threshold_enabled": False,
     "xpack.security.enabled": True,
     "xpack.security.autoconfiguration.enabled": False,
+    # This distribution cannot store users or roles, so a test writes this role to roles.yml.
+    "xpack.security.authc.anonymous.roles": OPEN_ROLE,
+    "resource.reload.interval.high": "200ms",
 }
 
 
