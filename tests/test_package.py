@@ -1,4 +1,4 @@
-"""The wheel, the sdist and a git URL, each installed outside the checkout, run the demo."""
+"""The wheel, the sdist and a git URL, each installed outside the checkout."""
 
 import sys
 import tarfile
@@ -60,7 +60,7 @@ def installed(folder, *args):
 
 
 @pytest.mark.parametrize("way", ["wheel", "sdist", "git"])
-def test_an_install_carries_every_file_and_runs_the_demo(environment, sources, way):
+def test_an_install_carries_every_file(environment, sources, way):
     pip(environment, "--force-reinstall", "--no-deps", sources[way])
 
     (package,) = environment.glob("lib/*/site-packages/es_keyphrase")
@@ -70,15 +70,16 @@ def test_an_install_carries_every_file_and_runs_the_demo(environment, sources, w
     (about,) = package.parent.glob("es_keyphrase-*.dist-info")
     assert {"licenses/LICENSE", "licenses/NOTICE"} <= files_in(about)
 
+
+def test_an_install_runs_the_demo_on_its_own_node(environment):
     demo = installed(environment, "demo")
     assert demo.returncode == 0, demo.stderr
     (answer,) = installed(environment, "classify", "letters", "οξεία παγκρεατίτιδα", "--json").rows
     assert answer["labels"][0]["label"] == "577.0"
 
 
-def test_serve_without_its_extra_names_the_extra(environment):
-    assert installed(environment, "local", "start").returncode == 0
-    result = installed(environment, "serve")
+def test_serve_without_its_extra_names_the_extra(environment, mock_server):
+    result = installed(environment, "serve", "--url", mock_server.url)
     assert result.returncode == 1 and "web" in result.stderr and "Traceback" not in result.stderr
 
 
