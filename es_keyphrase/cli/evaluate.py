@@ -52,7 +52,7 @@ def evaluate(
     else:
         output.show([result], _FIGURE, lines=_figures)
     if html is not None:
-        Path(html).write_text(es_keyphrase.html_report(result), encoding="utf-8")
+        Path(html).write_text(with_flags(es_keyphrase.html_report(result)), encoding="utf-8")
 
 
 def _run(subjects: list[str], tests: Any, connection: Given, options: Given) -> Any:
