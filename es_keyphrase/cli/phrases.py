@@ -52,6 +52,8 @@ def phrases(
 
     On a terminal it lists the first 50, unless you give --top.
     """
+    if csv_path and not output.for_people:
+        raise UsageError("Give only one of --csv, --json and -o.")
     if class_ is not None:
         options["label"] = class_
     if csv_path not in (None, "-") and "synonyms" in options:
