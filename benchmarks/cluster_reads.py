@@ -26,6 +26,7 @@ from elasticsearch import helpers
 from more_like_this import FIELDS, like
 
 import es_keyphrase
+from es_keyphrase.engine.store.state import model_index
 
 Call = Callable[[str], Any]
 
@@ -226,7 +227,7 @@ def main() -> None:
             tmp = Path(folder)
             if not indices.exists(index=plain):
                 load_plain(cluster, plain, train, size)
-            if not indices.exists(index=f"{ours}.keyphrase-model"):
+            if not indices.exists(index=model_index(ours)):
                 if args.in_place:
                     split = common.split_path(args.data, args.set, "train")
                     enrich_in_place(plain, split, size, tmp)
@@ -240,9 +241,7 @@ def main() -> None:
                 single_calls(cluster, ours, plain, test, args.calls)
     finally:
         if not args.keep:
-            indices.delete(
-                index=[*{ours, plain}, f"{ours}.keyphrase-model"], ignore_unavailable=True
-            )
+            indices.delete(index=[*{ours, plain}, model_index(ours)], ignore_unavailable=True)
 
 
 if __name__ == "__main__":

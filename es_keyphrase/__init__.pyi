@@ -6,6 +6,7 @@ from .core.errors import LimitError as LimitError
 from .core.errors import ModelError as ModelError
 from .core.errors import RejectedError as RejectedError
 from .core.errors import SettingsError as SettingsError
+from .core.errors import StaleError as StaleError
 from .engine.client.connection import Cluster as Cluster
 from .evaluation.offline import evaluate_files as evaluate_files
 from .evaluation.offline import evaluate_model as evaluate_model
@@ -20,6 +21,7 @@ from .jobs.curate import curate as curate
 from .jobs.demo import demo as demo
 from .jobs.enrich import enrich as enrich
 from .jobs.enrich_actions import enrich_actions as enrich_actions
+from .jobs.enrich_actions import enrich_documents as enrich_documents
 from .jobs.evaluate import evaluate as evaluate
 from .jobs.export_model import export_model as export_model
 from .jobs.import_model import import_model as import_model

@@ -128,7 +128,7 @@ def _unique_index(es):
     # The client's `resolve_index` sends a POST, which older servers refuse.
     found = es.perform_request(
         "GET",
-        f"/_resolve/index/{name}*",
+        f"/_resolve/index/{name}*,@{name}*",
         params={"expand_wildcards": "all"},
         headers={"accept": "application/json"},
     )

@@ -34,3 +34,11 @@ class RejectedError(ClusterError):
     def __init__(self, message: str, report: Mapping[str, Any]) -> None:
         super().__init__(message)
         self.report = report
+
+
+class StaleError(ClusterError):
+    """More records are stale than `status` was told to allow. `report` is what it found."""
+
+    def __init__(self, message: str, report: Mapping[str, Any]) -> None:
+        super().__init__(message)
+        self.report = report

@@ -10,8 +10,10 @@ from ..engine.client import roles
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.client.server import Server, identify
 from ..engine.query.scan import Slice
-from ..engine.store.state import State, find_state, model_index
-from ..engine.write import creation, indices, preflight
+from ..engine.store.mapping import additions
+from ..engine.store.names import find_state
+from ..engine.store.state import State
+from ..engine.write import creation, indices, preflight, switch
 from ..engine.write.bulk import Throttle
 from ..engine.write.copy_mapping import copy_index, what_a_copy_lacks
 from ..engine.write.sync import Run
@@ -97,7 +99,11 @@ def _check_index(
     fill: bool,
     result: CheckReport,
 ) -> None:
-    findings, layout, fields = result["findings"], state.layout, settings.fields
+    findings, layout, fields = (
+        result["findings"],
+        switch.next_layout(cluster, state),
+        settings.fields,
+    )
     sources = indices.describe(cluster, state.source)
     survey = Survey(cluster, state, fields)
     if not (found := problems(cluster, state, settings, run, fill=fill, learns=True)):
@@ -116,7 +122,7 @@ def _check_index(
         ok(
             "writes",
             f"To {state.target!r}, {written} {layout.name!r}; "
-            f"to the hidden index {model_index(state.target)!r}, the model.",
+            f"to the hidden index {state.model_index!r}, the model.",
         ),
     ]
     if fill:
@@ -129,7 +135,9 @@ def _check_index(
     else:
         result["mapping_path"] = f"/{state.target}/_mapping"
         result["mapping"] = creation.mapping_for(sources, layout)
-    unmapped = [one.name for one in sources if not state.is_copy and not one.our_format(layout)]
+    unmapped = [
+        one.name for one in sources if not state.is_copy and additions(one.mappings, layout)
+    ]
     missing = roles.missing_rights(cluster, role, unmapped)
     if missing is None:
         findings.append(note("rights", "Reading works. The server does not tell the other rights."))

@@ -60,5 +60,5 @@ def _is_anothers(cluster: Cluster, state: State | None) -> bool:
     """Whether a model that outlived its index, and may await a restore, is not the demo's."""
     if state is None or state.live is None:
         return False
-    names = load_model(cluster, state.target, state.live).settings.label_names
+    names = load_model(cluster, state, state.live).settings.label_names
     return names != Settings().updated(label_names=_NAMES).label_names

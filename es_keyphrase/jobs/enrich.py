@@ -2,7 +2,6 @@
 
 import threading
 from dataclasses import dataclass, replace
-from hashlib import sha256
 from typing import Any, Literal
 
 from ..core.errors import SettingsError
@@ -11,11 +10,12 @@ from ..core.rows import Progress, silent
 from ..engine.client.bodies import request_json
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.query.scan import Slice
-from ..engine.store import models as store
+from ..engine.store import blobs
+from ..engine.store.model_index import prepare_model_index
+from ..engine.store.stamps import Extras
 from ..engine.store.state import State
 from ..engine.write import switch
 from ..engine.write.bulk import Throttle
-from ..engine.write.enricher import Extras
 from ..engine.write.follow import follow as follow_changes
 from ..engine.write.sync import Run
 from ..files import Vocabulary
@@ -74,6 +74,7 @@ def enrich(
         cluster, mined_state(cluster, index), switch.live_plan(cluster, extras), run
     )
     if not options.dry_run:
+        prepare_model_index(cluster, sync.state)
         sync.prepare()
     if options.changes_vocabulary:
         _keep_to(cluster, sync.state, False if options.no_vocabulary else options.vocabulary)
@@ -82,6 +83,10 @@ def enrich(
         follow_changes(sync)
     else:
         sync.everything(share)
+        if not (options.dry_run or options.only or sync.state.pending or share.parts > 1):
+            # Values that reached an index before our mapping have fresh stamps, but no postings.
+            sync.catch_up()
+            sync.publish()
     return report(cluster, sync.state, run)
 
 
@@ -90,9 +95,5 @@ def _keep_to(cluster: Cluster, state: State, vocabulary: Any) -> None:
     entry = None
     if vocabulary is not False:
         data = request_json(Vocabulary.of(vocabulary).to_json())
-        blob = "v" + sha256(data).hexdigest()[:11]
-        if state.vocabulary and state.vocabulary["blob"] == blob:
-            return
-        chunks = store.store_parts(cluster, state.target, blob, {"terms": data})
-        entry = {"blob": blob, "chunks": chunks}
+        entry = blobs.store_data(cluster, state, data)
     switch.update_state(cluster, state, lambda now: replace(now, vocabulary=entry))

@@ -1,32 +1,43 @@
-"""Adding our fields to the caller's own bulk actions: `enrich_actions`."""
+"""Adding our fields to what the caller is about to write: `enrich_actions`, `enrich_documents`."""
 
+import logging
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from ..core.errors import InputError, SettingsError
 from ..core.json_text import loads
+from ..core.options import Options, option, takes
 from ..core.threads import batched
 from ..engine.client import verbatim
 from ..engine.client.bodies import request_json
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.client.failures import RequestError
 from ..engine.store import models as store
-from ..engine.write import indices, switch
-from ..engine.write.enricher import Enricher, Extras
+from ..engine.store.members import members
+from ..engine.store.stamps import Extras
+from ..engine.write import creation, hazards, indices, switch
+from ..engine.write.enricher import Enricher
 from ..engine.write.ownership import is_ours
 
 _ACTIONS_A_BATCH = 500
 
 
+@dataclass(frozen=True, kw_only=True)
+class EnrichActionsOptions(Options):
+    predict: bool = option(False, "Also write `predicted` on unlabelled records.")
+
+
+@takes(EnrichActionsOptions)
 def enrich_actions(
     cluster: Connection,
     index: str,
     actions: Iterable[Mapping[str, Any] | str | bytes],
     *,
-    predict: bool = False,
+    options: EnrichActionsOptions,
 ) -> Iterator[dict[str, Any]]:
     """Add our fields to actions for `elasticsearch.helpers.bulk`, as your application writes.
 
@@ -34,14 +45,25 @@ def enrich_actions(
     unchanged, and no action is modified in place.
     """
     cluster = as_cluster(cluster)
-    plan = switch.live_plan(cluster, Extras(predict=0.0 if predict else None))
+    extras = Extras(predict=0.0 if options.predict else None)
 
     @cache
     def is_target(name: str | None, target: str) -> bool:
         return name in (None, index, target) or _is_part(cluster, str(name), target)
 
+    @cache
+    def warn_of(unmapped: str) -> None:
+        logging.getLogger("es_keyphrase").warning(
+            "%r lacks our mapping, so records are written without our fields. "
+            "Run `es-keyphrase enrich %s`.",
+            unmapped,
+            index,
+        )
+
     for batch in batched(map(_own, actions), _ACTIONS_A_BATCH, _ACTIONS_A_BATCH, lambda _: 1):
-        state = store.open_index(cluster, index).state
+        # A record's own phrases show nothing of the records that the name hides; a prediction may.
+        live = store.open_model(cluster, index, partial=not options.predict)
+        state = live.state
         if state.is_copy:
             raise SettingsError(
                 f"Our fields are kept in the copy {state.target!r}. Write to {state.source!r} as "
@@ -53,9 +75,70 @@ def enrich_actions(
             if one.get("_op_type", "index") in ("index", "create")
             and is_target(one.get("_index"), state.target)
         ]
-        if whole:
-            _add_fields(plan(state), whole)
+        for action in whole:
+            id = action.get("_id")
+            action["_id"] = uuid.uuid4().hex if id is None else str(id)
+        if whole and (unmapped := _left_unmapped(cluster, live)):
+            warn_of(unmapped)
+        elif whole:
+            _add_fields(switch.live_enricher(cluster, state, extras), whole)
         yield from batch
+
+
+@takes(EnrichActionsOptions)
+def enrich_documents(
+    cluster: Connection,
+    index: str,
+    documents: Iterable[Mapping[str, Any]],
+    *,
+    options: EnrichActionsOptions,
+) -> list[dict[str, Any]]:
+    """Return documents with our fields, as rows of `id` and `document`, for you to index.
+
+    Store each under the `id` of its row: its `_id`, or else the model's id field, or a new one.
+    """
+    cluster = as_cluster(cluster)
+    if isinstance(documents, str | bytes | Mapping):
+        raise InputError("The documents are not a list. Give [document] for a single one.")
+    fields = store.open_model(cluster, index, partial=not options.predict).model.settings.fields
+    actions = []
+    for number, given in enumerate(documents, 1):
+        if not isinstance(given, Mapping):
+            raise InputError(f"Document {number} is not an object. Give each as a dict.")
+        source = dict(given)
+        id = source.pop("_id", source.get(fields.id))
+        if isinstance(id, bool) or not isinstance(id, str | int | None) or id == "":
+            raise InputError(f"The id of document {number} is neither text nor a whole number.")
+        actions.append({"_id": id, "_source": source})
+    enriched = enrich_actions(cluster, index, actions, predict=options.predict)
+    return [{"id": action["_id"], "document": action["_source"]} for action in enriched]
+
+
+def _left_unmapped(cluster: Cluster, live: store.Live) -> str | None:
+    """Give our mapping to the indices that a rollover has added. Name one that still lacks it.
+
+    Our values would make the cluster guess at their types there, or be refused.
+    """
+    try:
+        every, unmapped = members(cluster, live.target, live.layout, live.slot)
+    except RequestError as error:
+        if error.status != 403:
+            raise
+        return None  # a writer need not have the right to read
+    if unmapped == every:
+        return live.target  # the leave to add our fields was given for another index
+    for name in unmapped:
+        try:
+            (index,) = indices.describe(cluster, name)
+            unfit = hazards.reading_problems(index, live.layout) or index.data_stream
+            if unfit or not index.known or switch.awaits_adoption(index, live.layout):
+                return name
+            creation.add_mapping(cluster, index, live.layout)
+        except RequestError as error:
+            if error.status not in (400, 403):
+                raise
+            return name
+    return None
 
 
 def _own(action: Any) -> dict[str, Any]:
@@ -90,8 +173,6 @@ def _add_fields(enricher: Enricher, actions: list[dict[str, Any]]) -> None:
     name = enricher.state.object_name
     sources, needs = [], []
     for action in actions:
-        id = action.get("_id")
-        action["_id"] = uuid.uuid4().hex if id is None else str(id)
         try:
             source = _document(action["_source"]) if "_source" in action else action
             if not is_ours(source.get(name)):
@@ -101,8 +182,8 @@ def _add_fields(enricher: Enricher, actions: list[dict[str, Any]]) -> None:
         except InputError as error:
             raise type(error)(f"Record {action['_id']!r}: {error}") from None
         sources.append(source)
-    for action, source, ours in zip(actions, sources, enricher.objects(needs), strict=True):
-        source[name] = loads(ours)
+    for action, source, ours in zip(actions, sources, enricher.values(needs), strict=True):
+        source[name] = ours
         if "_source" in action:
             as_text = isinstance(action["_source"], str | bytes)  # stays so, with all its digits
             action["_source"] = verbatim.write(source).decode() if as_text else source

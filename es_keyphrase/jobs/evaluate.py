@@ -13,7 +13,7 @@ from ..engine.query.neighbours import labelled, like_this, nearest
 from ..engine.query.queries import user_filter
 from ..engine.query.scan import resuming, scan_records
 from ..engine.store.models import open_index
-from ..engine.store.state import find_state
+from ..engine.store.names import find_state
 from ..evaluation.offline import (
     EvaluateOptions,
     cross_validate,

@@ -8,7 +8,7 @@ from ..model import Model
 
 def export_model(cluster: Connection, index: str, output: Path | None = None) -> Model:
     """Return an index's live model, and save it to `output`, readable by its owner alone."""
-    model = Model(dict(store.open_index(as_cluster(cluster).patient(), index).model.parts))
+    model = Model(dict(store.open_model(as_cluster(cluster).patient(), index).model.parts))
     if output is not None:
         model.save(output)
     return model

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from ..core.options import takes
 from ..core.rows import Path, Progress, silent
 from ..engine.client.connection import Connection, as_cluster
-from ..engine.store.layout import SLOTS
-from ..engine.store.state import Generation, model_index
+from ..engine.store.state import model_index
 from ..engine.write import creation, indices, preflight, switch
 from ..engine.write.bulk import Throttle
 from ..engine.write.sync import Run
@@ -45,11 +44,11 @@ def import_model(
     )
     only_keywords = keywords_only(state, options.only)
     if new:
-        creation.create(cluster, index, creation.records_index(model.settings.fields, state.layout))
+        layout = switch.next_layout(cluster, state)
+        creation.create(cluster, index, creation.records_index(model.settings.fields, layout))
     inspect(cluster, state, model.settings, only_keywords, run, fill=options.fill, learns=False)
     preflight.scan(cluster, state, run, updates=options.fill)
-    chunks = switch.store_model(cluster, state, model)
-    wanted = Generation(model.version, SLOTS[0], chunks, only_keywords)
+    wanted = switch.store_model(cluster, state, model, keywords_only=only_keywords)
     state, generation = switch.register(cluster, state, wanted, read_at=read_at)
     state = put_to_use(cluster, state, generation, run, fill=options.fill)
     return report(cluster, state, run, dict(model.summary))

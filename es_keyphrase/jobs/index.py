@@ -10,9 +10,9 @@ from ..core.options import option, takes
 from ..core.rows import Progress, silent
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.query.scan import count
-from ..engine.store.layout import SLOTS
+from ..engine.store.model_index import prepare_model_index
 from ..engine.store.models import load_model
-from ..engine.store.state import Generation, State, model_index, read_state
+from ..engine.store.state import State, model_index, read_state
 from ..engine.write import column_types, creation, hazards, indices, preflight, switch
 from ..engine.write.bulk import Throttle
 from ..engine.write.enricher import Extras
@@ -96,7 +96,7 @@ def index(
         )
         if not spool.records and not state.live:
             raise InputError("The input holds no records, so there is nothing to mine or store.")
-        classes = load_model(cluster, state.target, state.live).classes if state.live else ()
+        classes = load_model(cluster, state, state.live).classes if state.live else ()
         check_spellings(spool.labels, settings.fields, classes)
         if dry_run:
             return {**report(cluster, state, run, exists=exists), "stale": spool.records}
@@ -126,7 +126,7 @@ def index(
 def _settings(cluster: Cluster, state: State, options: LearnOptions) -> Settings:
     if state.live is None:
         return settings_for(cluster, state, options)
-    model = load_model(cluster, state.target, state.live)
+    model = load_model(cluster, state, state.live)
     # The id field only says how to read these files.
     settings = model.settings.updated(id_field=options.id_field)
     if options.changed and settings.updated(options).for_labels(model.classes) != settings:
@@ -147,7 +147,7 @@ def _prepare(
 ) -> State:
     """Make the index ready for records, and take a model that was just learned live."""
     if not state.live:
-        creation.create_model_index(cluster, state.target)
+        prepare_model_index(cluster, state)
         state = switch.update_state(
             cluster, state, lambda now: now if exists else now.without_models()
         )
@@ -159,6 +159,6 @@ def _prepare(
         creation.add_mapping(cluster, one, state.layout)
     if model is None:
         return state
-    wanted = Generation(model.version, SLOTS[0], switch.store_model(cluster, state, model))
+    wanted = switch.store_model(cluster, state, model)
     state, generation = switch.register(cluster, state, wanted, read_at=time.monotonic())
     return switch.switch(cluster, state, generation)

@@ -43,7 +43,7 @@ def keywords(
 ) -> KeywordsRow:
     """Extract a text's keywords; with `vocabulary`, a file or a list of terms, only those."""
     extract = _Extractor(options)
-    return extract(open_index(as_cluster(cluster), index), [one_record(text)])[0]
+    return extract(open_index(as_cluster(cluster), index, partial=True), [one_record(text)])[0]
 
 
 @takes(KeywordsOptions)
@@ -59,5 +59,12 @@ def keywords_many(
     """Stream `keywords` for each record of files or dicts."""
     extract, own = _Extractor(options, encoding), as_cluster(cluster)
     return each_batch(
-        own, index, inputs, extract, count=_BATCH, encoding=encoding, progress=progress
+        own,
+        index,
+        inputs,
+        extract,
+        count=_BATCH,
+        encoding=encoding,
+        progress=progress,
+        partial=True,
     )

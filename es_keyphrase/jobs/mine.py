@@ -11,11 +11,11 @@ from ..core.rows import Progress, silent
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.query.scan import WHOLE, Slice, count, resuming, scan_records
 from ..engine.store import models as store
-from ..engine.store.layout import SLOTS
+from ..engine.store.model_index import prepare_model_index
+from ..engine.store.stamps import reached_query
 from ..engine.store.state import Generation, State
 from ..engine.write import creation, indices, preflight, switch
 from ..engine.write.bulk import Throttle
-from ..engine.write.enricher import reached_query
 from ..engine.write.sync import Run
 from ..model import Model, Settings, balanced_sample, learn
 from ..model.settings import LearnOptions
@@ -75,30 +75,36 @@ def mine_into(
 ) -> WriteReport:
     read_at = time.monotonic()
     settings, only_keywords = settings_for(cluster, state, options), keywords_only(state, only)
+    layout = switch.next_layout(cluster, state)
 
     def joins(pending: Generation) -> bool:
         if state.previous and pending.version == state.previous.version:
             return False  # a rollback
-        asked = store.load_model(cluster, state.target, pending).settings
-        return pending.keywords_only == only_keywords and asked.to_json() == settings.to_json()
+        asked = store.load_model(cluster, state, pending)
+        return (
+            pending.keywords_only == only_keywords
+            and state.layout_of(pending) == layout
+            and asked.settings.to_json() == settings.to_json()
+        )
 
     wanted = state.pending if state.pending and joins(state.pending) else None
     new = wanted is None
     inspect(cluster, state, settings, only_keywords, run, fill=fill, learns=new, resumed=not new)
     if wanted is None:
         model = _learn_from(cluster, state, settings, fill, run)
-        chunks = switch.store_model(cluster, state, model)
-        wanted = Generation(model.version, SLOTS[0], chunks, only_keywords)
+        wanted = switch.store_model(cluster, state, model, keywords_only=only_keywords)
     else:
+        prepare_model_index(cluster, state)
         _log.warning("Continuing with model %s, which an earlier run learned.", wanted.version)
     state, generation = switch.register(cluster, state, wanted, read_at=read_at, joins=joins)
     if "vocabulary" in options.changed:
         state = switch.update_state(cluster, state, lambda now: replace(now, vocabulary=None))
     if "curation" in options.changed:
-        given = settings.curation.to_json()
-        state = switch.update_state(cluster, state, lambda now: replace(now, curation=given))
+        state = switch.update_state(
+            cluster, state, lambda now: store.with_curation(cluster, now, settings.curation)
+        )
     state = put_to_use(cluster, state, generation, run, fill=fill, share=share)
-    summary = store.load_model(cluster, state.target, generation).summary
+    summary = store.load_model(cluster, state, generation).summary
     return report(cluster, state, run, dict(summary))
 
 

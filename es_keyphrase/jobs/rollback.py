@@ -7,6 +7,7 @@ from ..core.errors import ModelError
 from ..core.options import takes
 from ..core.rows import Progress, silent
 from ..engine.client.connection import Connection, as_cluster
+from ..engine.store.model_index import prepare_model_index
 from ..engine.write import hazards, switch
 from ..engine.write.bulk import Throttle
 from ..engine.write.sync import Run
@@ -35,6 +36,10 @@ def rollback(
             f"{state.target!r} has had one model only, so there is none to go back to."
         )
     hazards.refuse(switch.problems(cluster, state, updates=options.fill))
+    prepare_model_index(cluster, state)
+    if options.fill and wanted != state.live and state.live.fields > 1:
+        # The model goes back, and the fields do not: an older format's vectors have been cleared.
+        wanted = replace(wanted, fields=state.live.fields, adopted=state.live.adopted)
     wanted = replace(wanted, keywords_only=state.live.keywords_only)
     state, generation = switch.register(cluster, state, wanted, read_at=time.monotonic())
     return report(cluster, put_to_use(cluster, state, generation, run, fill=options.fill), run)

@@ -12,7 +12,8 @@ from ..core.rows import PhraseRow
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.query import hits, queries
 from ..engine.query.queries import Query, Wording
-from ..engine.store.models import Live, open_index
+from ..engine.store.layout import record_label
+from ..engine.store.models import Live, open_index, require_enriched
 from .common.results import FacetValue, Hit, SearchResult
 from .common.snippets import Locator, hit_row
 from .common.wordings import check_lengths, curated, stems_of
@@ -82,12 +83,14 @@ def search(
     by default two more than its length.
     """
     cluster = as_cluster(cluster)
-    live = open_index(cluster, index)
+    live = open_index(cluster, index, partial=True)
     plan = _plan(cluster, live, phrase, options)
     body = hits.request(live, plan.query, options.size, texts=True) | {"track_total_hits": True}
     if options.facets:
         body["aggs"] = _aggregations(live, options.facet_size)
     first, found = hits.ranked(cluster, live, body, options.offset)
+    if not first["hits"]["total"]["value"]:
+        require_enriched(cluster, live)
     return {
         "total": first["hits"]["total"]["value"],
         "hits": [
@@ -106,7 +109,7 @@ def phrase_query(
 ) -> Query:
     """Return the query that `search` sends, to nest in your own. It stays valid after a re-mine."""
     cluster = as_cluster(cluster)
-    return _plan(cluster, open_index(cluster, index), phrase, options).query
+    return _plan(cluster, open_index(cluster, index, partial=True), phrase, options).query
 
 
 def _plan(cluster: Cluster, live: Live, phrase: Texts, options: PhraseQueryOptions) -> _Plan:
@@ -141,7 +144,7 @@ def _filters(live: Live, options: PhraseQueryOptions) -> list[Query]:
     layout = live.layout
     filters = queries.user_filter(options.filter)
     if options.labels:
-        filters.append(queries.has_value(layout.labels, options.labels))
+        filters.append(queries.has_label(layout, options.labels))
     chosen = {layout.phrases: options.phrases, layout.keywords: options.keywords}
     return filters + [
         queries.has_value(field, [value]) for field in chosen for value in chosen[field]
@@ -185,6 +188,7 @@ def _facets(
             allowed = curated(cluster, live).allowed([bucket["key"] for bucket in buckets])
             buckets = [bucket for bucket, shown in zip(buckets, allowed, strict=True) if shown]
         facets[name] = [
-            {"value": bucket["key"], "count": bucket["doc_count"]} for bucket in buckets[:size]
+            {"value": record_label(bucket["key"]), "count": bucket["doc_count"]}
+            for bucket in buckets[:size]
         ]
     return facets

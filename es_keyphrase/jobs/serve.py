@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ..core.errors import ModelError
+from ..core.errors import ModelError, SettingsError
 from ..core.kernel import warm
 from ..engine.client.connection import Connection, as_cluster
-from ..engine.store.models import mined_indices, open_index
+from ..engine.store.models import open_index
+from ..engine.store.names import mined_indices
 from ..text.records import Record
 from .common.results import About
 from .suggest import completer
@@ -21,26 +22,27 @@ def indices(cluster: Connection) -> list[str]:
 
 def about(cluster: Connection, index: str) -> About:
     """Name an index's live model, and the labels that it can give."""
-    model = open_index(as_cluster(cluster), index).model
+    live = open_index(as_cluster(cluster), index, partial=True)
+    model = live.model
     names = model.settings.label_names
     return {
         "index": index,
         "version": model.version,
         "classes": [
             {"label": label, "name": names[label]} if label in names else {"label": label}
-            for label in model.classes
+            for label in (() if live.narrowed else model.classes)
         ],
-        "can_label": model.can_label,
+        "can_label": model.can_label and not live.narrowed,
     }
 
 
 def prepare(cluster: Connection, names: Sequence[str] = ()) -> None:
     """Load the named indices' models and compile the kernels, so that no query waits for them."""
     cluster = as_cluster(cluster)
-    opened = [open_index(cluster, name) for name in names]
+    opened = [open_index(cluster, name, partial=True) for name in names]
     if not names:
         # One index that cannot be opened must not keep the others from being served.
-        with suppress(ModelError):
+        with suppress(ModelError, SettingsError):
             opened = [open_index(cluster, name) for name in indices(cluster)[:1]]
     warm()
     for model in (live.model for live in opened):

@@ -17,7 +17,7 @@ from ..engine.query import queries
 from ..engine.query.hits import Found, stored
 from ..engine.query.neighbours import nearest
 from ..engine.query.queries import Query
-from ..engine.store.models import Live, open_index
+from ..engine.store.models import Live, open_index, require_enriched
 from ..text.records import Record
 from .common.asking import each_batch, one_record, own_ids
 from .common.results import Hit, SimilarRow
@@ -69,7 +69,7 @@ def similar(
     `evidence` fills each hit's `phrases` and `snippets`, which takes reading the hit's text.
     """
     cluster = as_cluster(cluster)
-    live = open_index(cluster, index)
+    live = open_index(cluster, index, partial=True)
     record = _subject(cluster, live, text, id)
     return _hits(cluster, live, [record], [id], options)[0]
 
@@ -92,7 +92,9 @@ def similar_many(
         return [{"id": r.id, "hits": hits} for r, hits in zip(records, found, strict=True)]
 
     count = min(200, _HITS_A_BATCH // options.size + 1)
-    return each_batch(own, index, inputs, answer, count=count, encoding=encoding, progress=progress)
+    return each_batch(
+        own, index, inputs, answer, count=count, encoding=encoding, progress=progress, partial=True
+    )
 
 
 @takes(SimilarQueryOptions)
@@ -111,22 +113,22 @@ def similar_query(
     heaviest phrases, which leaves out the others' share of the score.
     """
     cluster = as_cluster(cluster)
-    live = open_index(cluster, index)
+    live = open_index(cluster, index, partial=True)
     live.require_vectors()
     ids, weights = live.model.read([_subject(cluster, live, text, id)]).queries().row(0)
     if options.max_phrases is not None:
         heaviest = np.argsort(-weights, kind="stable")[: options.max_phrases]
         ids, weights = ids[heaviest], weights[heaviest]
-    if len(ids) > limits.QUERY_CLAUSES:
+    clauses = queries.feature_clauses(live, ids, weights)
+    if len(clauses) > limits.QUERY_CLAUSES:
         raise LimitError(
-            f"The text has {len(ids):,} phrases, and one query holds {limits.QUERY_CLAUSES:,}. "
+            f"The text needs {len(clauses):,} clauses; a query holds {limits.QUERY_CLAUSES:,}. "
             "Set `max_phrases=`, or run `similar` itself, which adds up several queries."
         )
     filters = _filters(live, options)
     if id is not None:
         filters.append(queries.negated(queries.has_id(live.layout, [id])))
-    shared = queries.any_of(queries.feature_clauses(live, ids, weights))
-    return queries.over_norm(live, queries.narrowed(shared, filters), options.script)
+    return queries.cosine(live, clauses, filters, options.script)
 
 
 def _subject(cluster: Cluster, live: Live, text: str | None, id: str | None) -> Record:
@@ -151,7 +153,7 @@ def _subject(cluster: Cluster, live: Live, text: str | None, id: str | None) -> 
 
 
 def _filters(live: Live, scope: _Scope) -> list[Query]:
-    by_label = [queries.has_value(live.layout.labels, scope.labels)] if scope.labels else []
+    by_label = [queries.has_label(live.layout, scope.labels)] if scope.labels else []
     return by_label + queries.user_filter(scope.filter)
 
 
@@ -164,7 +166,9 @@ def _hits(
 ) -> list[list[Hit]]:
     size, filters, evidence = options.size, _filters(live, options), options.evidence
     vectors = live.model.read(records).queries()
-    found = nearest(cluster, live, vectors, size, filters, skip=selves, exact=True, texts=evidence)
+    found = nearest(cluster, live, vectors, size, filters, skip=selves, script=True, texts=evidence)
+    if not all(found):
+        require_enriched(cluster, live, vectors=True)
     if evidence:
         return _explained(live, vectors, found)
     return [[hit_row(hit) for hit in hits] for hits in found]

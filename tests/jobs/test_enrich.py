@@ -1,5 +1,6 @@
 import copy
 import logging
+import re
 import time
 from collections import Counter
 from datetime import date
@@ -133,7 +134,7 @@ def test_filter_limits_learning_but_every_record_is_enriched(cli, cluster, index
 
     assert report["written"] == len(documents)
     assert set(es_keyphrase.export_model(cluster, index_name).classes) == {"lung", "I21.9"}
-    with pytest.raises(ModelError, match="match --filter"):
+    with pytest.raises(ModelError, match="match `filter=`"):
         es_keyphrase.mine(cluster, index_name, filter={"match_none": {}})
 
 
@@ -183,7 +184,7 @@ def test_an_index_mined_for_keywords_alone_stays_so_until_told(cluster, es, inde
 
     assert all(o["keywords"] and "stems" not in o for o in indices.ours(es, index_name).values())
     assert es_keyphrase.status(cluster, index_name)["coverage"] == 1.0
-    with pytest.raises(ModelError, match="--only all"):
+    with pytest.raises(ModelError, match='only="all"'):
         es_keyphrase.search(cluster, index_name, "hip fracture")
 
     es_keyphrase.mine(cluster, index_name, only="all")
@@ -277,5 +278,5 @@ def test_a_name_in_one_record_shows_in_no_log_error_listing_or_report(
         caplog.text,
     ]
     assert phrases
-    assert "zebed" not in str(said).lower()
+    assert not re.findall(".{0,100}zebed.{0,20}", str(said).lower())
     assert "quillfeath" not in str(said).lower()

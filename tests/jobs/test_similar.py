@@ -163,7 +163,7 @@ def test_dots_zero_weights_and_empty_records_do_no_harm(cluster, index_name):
     hits = es_keyphrase.similar(cluster, index_name, "Stent of 2.5 mm.")
 
     assert [hit["labels"] for hit in hits] == [["I21.9"]] * 3
-    assert hits[0]["score"] == pytest.approx(1, abs=1e-4)
+    assert 0.95 < hits[0]["score"] <= 1  # the stored weights are rounded to tiers
     assert es_keyphrase.similar(cluster, index_name, "Patient reports.") == []
     assert es_keyphrase.similar(cluster, index_name, id="empty") == []
 

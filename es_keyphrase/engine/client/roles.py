@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..store.state import State, model_index
+from ..store.state import State
 from .connection import Cluster
 
 Role = dict[str, Any]
@@ -49,7 +49,7 @@ def least_role(state: State, concrete: list[str]) -> Role:
     grants = dict.fromkeys([state.source, *concrete], _READ if state.is_copy else _UPDATE)
     if state.is_copy:
         grants[state.target] = _COPY
-    grants[model_index(state.target)] = _MODEL
+    grants[state.model_index] = _MODEL
     return {"indices": [{"names": [name], "privileges": rights} for name, rights in grants.items()]}
 
 

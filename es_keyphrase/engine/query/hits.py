@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ...text.records import Fields, Record
 from ..client.connection import Cluster
-from ..store.layout import record_id
+from ..store.layout import record_id, record_label
 from ..store.models import Live
 from .queries import Query, Wording, has_id, occurs
 
@@ -60,13 +60,13 @@ def raw_hits(reply: Mapping[str, Any]) -> list[dict[str, Any]]:
     return hits
 
 
-def found(live: Live, reply: Mapping[str, Any], scale: float = 1.0) -> list[Found]:
+def found(live: Live, reply: Mapping[str, Any]) -> list[Found]:
     id, labels = live.layout.id, live.layout.labels
     return [
         Found(
             record_id(fields[id][0]),
-            hit["_score"] / scale,
-            fields.get(labels, []),
+            hit["_score"],
+            list(map(record_label, fields.get(labels, ()))),
             hit.get("_source"),
         )
         for hit in raw_hits(reply)

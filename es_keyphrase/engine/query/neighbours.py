@@ -1,30 +1,29 @@
 """The nearest stored records of query vectors."""
 
 import time
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from ...core import limits
 from ...core.sparse import Sparse
 from ...text.records import Record
 from ..client.connection import Cluster
 from ..client.failures import RequestError
-from ..store.layout import SCALE
 from ..store.models import Live
 from .hits import PAGE, Found, found, pages, request, send, stored
 from .queries import (
     Query,
-    any_of,
+    cosine,
     feature_clauses,
     has_id,
     label_filters,
     more_like_this,
     narrowed,
-    over_norm,
     user_filter,
 )
 
-_SPARE_HITS = 10  # rescored beyond those asked for, since the norm can reorder near ties
+T = TypeVar("T")
+
 _REFUSAL_SECONDS = 600
 
 
@@ -36,33 +35,30 @@ def nearest(
     filters: Sequence[Query] = (),
     *,
     skip: Sequence[str | None] = (),
-    exact: bool = False,
+    script: bool = False,
     texts: bool = False,
 ) -> list[list[Found]]:
     """Return each query's best records, in one round trip.
 
-    Scores are cosines, to within 0.4% unless `exact`. With `texts`, hits carry their text.
+    Scores are cosines, by Painless if `script`. With `texts`, hits carry their text.
     `skip` names, for each query, a record to leave out.
     """
     live.require_vectors()
     if any(skip):
-        results = nearest(cluster, live, queries, size + 1, filters, exact=exact, texts=texts)
+        results = nearest(cluster, live, queries, size + 1, filters, script=script, texts=texts)
         return _without(results, skip, size)
     clauses = feature_clauses(live, queries.ids, queries.values)
-    bounds = queries.ptr.tolist()
+    bounds = (queries.ptr * (len(clauses) // max(len(queries.ids), 1))).tolist()
     rows = [clauses[bounds[i] : bounds[i + 1]] for i in range(queries.n_rows)]
-    bodies = {
-        i: request(live, narrowed(any_of(row), filters), size, texts)
-        for i, row in enumerate(rows)
-        if 0 < len(row) <= limits.QUERY_CLAUSES
-    }
-    if exact:
-        replies = _rescored(cluster, live, list(bodies.values()))
-    else:
-        replies = send(cluster, live, list(bodies.values()))
+    asked = [i for i, row in enumerate(rows) if 0 < len(row) <= limits.QUERY_CLAUSES]
+
+    def ask(script: bool) -> list[dict[str, Any]]:
+        scored = [cosine(live, rows[i], filters, script) for i in asked]
+        return send(cluster, live, [request(live, query, size, texts) for query in scored])
+
     results = [[] for _ in rows]
-    for i, reply in zip(bodies, replies, strict=True):
-        results[i] = found(live, reply, 1 if exact else SCALE)
+    for i, reply in zip(asked, _by_script(cluster, ask) if script else ask(False), strict=True):
+        results[i] = found(live, reply)
     for i, row in enumerate(rows):
         if len(row) > limits.QUERY_CLAUSES:
             results[i] = _in_parts(cluster, live, row, size, filters)
@@ -105,33 +101,24 @@ def _without(
     return [[hit for hit in hits if hit.id != own][:size] for hits, own in pairs]
 
 
-def _exact(live: Live, body: dict[str, Any], script: bool = True) -> dict[str, Any]:
-    """Add the rescorer that turns the best hits' dot products into cosines."""
-    rescorer = {
-        "rescore_query": over_norm(live, {"match_all": {}}, script),
-        "score_mode": "multiply",
-    }
-    return {**body, "rescore": {"window_size": body["size"] + _SPARE_HITS, "query": rescorer}}
-
-
 class _ScriptRefusal:
     """Until when, by the monotonic clock, the cluster is taken to refuse scripts."""
 
     until = 0.0
 
 
-def _rescored(cluster: Cluster, live: Live, bodies: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _by_script(cluster: Cluster, ask: Callable[[bool], T]) -> T:
     """Divide by the norm in Painless or, where scripts are refused, in `function_score`."""
     if time.monotonic() >= cluster.memory(_ScriptRefusal).until:
         try:
-            return send(cluster, live, [_exact(live, body) for body in bodies])
+            return ask(True)
         except RequestError as error:
             if "script" not in error.reasons.lower():
                 raise
-        replies = send(cluster, live, [_exact(live, body, False) for body in bodies])
+        replies = ask(False)
         cluster.memory(_ScriptRefusal).until = time.monotonic() + _REFUSAL_SECONDS
         return replies
-    return send(cluster, live, [_exact(live, body, False) for body in bodies])
+    return ask(False)
 
 
 def _in_parts(
@@ -144,7 +131,7 @@ def _in_parts(
     """
     step = limits.QUERY_CLAUSES
     parts = [
-        over_norm(live, any_of(clauses[start : start + step]), script=False)
+        cosine(live, clauses[start : start + step], (), script=False)
         for start in range(0, len(clauses), step)
     ]
     page = max(PAGE // len(parts), 1)

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from ...core import limits
 from ...core.errors import LimitError
 from ...core.options import as_query
-from ...core.resources import mapping_text
 from ...core.sparse import Floats, Ints
-from ..store.layout import SCALE, STEM_MARKER, Layout, feature_names, stored_id
+from ..store import first_format, vectors
+from ..store.layout import STEM_MARKER, Layout, stored_id, stored_label
 from ..store.models import Live
 
 Query = dict[str, Any]
@@ -112,24 +112,23 @@ def phrase_match(
 
 
 def feature_clauses(live: Live, ids: Ints, weights: Floats) -> list[Query]:
-    """One clause a phrase; their scores add up to the dot product with the stored vector."""
-    field = live.layout.vector(live.slot) + "."
-    return [
-        {"rank_feature": {"field": field + name, "linear": {}, "boost": boost}}
-        for name, boost in zip(
-            feature_names(live.model.version, ids), weights.tolist(), strict=True
-        )
-    ]
+    """The same number of clauses for each phrase, whose scores add up to the dot product."""
+    field = live.layout.vector(live.slot)
+    if live.layout.format == 1:
+        return first_format.feature_clauses(field, live.model.version, ids, weights)
+    return vectors.term_clauses(field, ids, weights, vectors.tiers_of(live.model))
 
 
-def over_norm(live: Live, query: Query, script: bool) -> Query:
-    """Divide a query's score by the stored vector's norm, which makes a dot product the cosine."""
-    norm = live.layout.norm(live.slot)
-    if script:
-        source = {"source": mapping_text("cosine.painless"), "params": {"norm": norm}}
-        return {"script_score": {"query": query, "script": source}}
-    factor = {"field": norm, "modifier": "reciprocal", "missing": SCALE}
-    return {"function_score": {"query": query, "functions": [{"field_value_factor": factor}]}}
+def cosine(live: Live, clauses: Sequence[Query], filters: Sequence[Query], script: bool) -> Query:
+    """Score the records that pass the filters by `feature_clauses`, over their stored norm."""
+    shared = narrowed(any_of(clauses), [live.has_vector, *filters])
+    return vectors.over_norm(shared, live.layout.norm(live.slot), script)
+
+
+def has_label(layout: Layout, labels: Iterable[str]) -> Query:
+    """Earlier releases marked no label, so both spellings are sought."""
+    spellings = {spelling for label in labels for spelling in (label, stored_label(label))}
+    return has_value(layout.labels, sorted(spellings))
 
 
 def label_filters(
@@ -137,11 +136,11 @@ def label_filters(
 ) -> list[Query]:
     """Match the records that carry a label which is not ruled out."""
     if only:
-        return [has_value(layout.labels, sorted(set(only) - set(exclude)))]
+        return [has_label(layout, set(only) - set(exclude))]
     filters: list[Query] = [{"exists": {"field": layout.labels}}]
     if exclude:
-        allowed = has_value(layout.labels, sorted(set(classes) - set(exclude)))
-        filters.append(any_of([allowed, negated(has_value(layout.labels, exclude))]))
+        allowed = has_label(layout, set(classes) - set(exclude))
+        filters.append(any_of([allowed, negated(has_label(layout, exclude))]))
     return filters
 
 

@@ -1,41 +1,30 @@
-"""Models in the cluster: chunks beside the index, and the live model as queries see it."""
+"""Stored models, and the live one as queries see it."""
 
-import base64
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ...core import json_text
 from ...core.errors import ClusterError, ModelError
 from ...model import Curation, Model
-from ...model.packing import Packed
-from ..client.connection import Cluster, path
-from ..client.failures import RequestError
+from ..client.connection import Cluster
+from . import blobs, members, names
 from .layout import Layout
-from .state import (
-    Generation,
-    OpenIndices,
-    State,
-    change_state,
-    find_state,
-    model_index,
-    no_model,
-    related_state,
-)
-from .state import mined_indices as mined_indices
+from .state import Generation, OpenIndices, State, change_state
 
 CACHE_SECONDS = 1.0
 """How long a query may go on using the state that it read."""
 
-_CHUNK_BYTES = 1 << 20
-_CHUNKS_A_REQUEST = 8
-_ORPHAN_SECONDS = 3_600
 _MODELS_KEPT = 8
 
 
 @dataclass(frozen=True)
 class Live:
-    """One whole model and where its fields are. `curation` may be newer than the model's own."""
+    """One whole model and where its fields are. `curation` may be newer than the model's own.
+
+    `narrowed` says that `target` hides records which the model may have learned from.
+    """
 
     model: Model
     target: str
@@ -43,60 +32,21 @@ class Live:
     slot: str
     curation: Curation
     state: State
+    narrowed: bool = False
+
+    @property
+    def has_vector(self) -> dict[str, Any]:
+        """A query for the records whose slot this model filled. Tokens mean nothing to another."""
+        version = self.layout.stored_version(self.model.version)
+        return {"term": {self.layout.version(self.slot): version}}
 
     def require_vectors(self) -> None:
         """Raise unless the records carry stems and vectors."""
         if self.state.live and self.state.live.keywords_only:
             raise ModelError(
-                f"{self.target!r} was mined for keywords alone. Run `es-keyphrase mine "
-                f"{self.target} --only all` to search it and find neighbours in it."
+                f"{self.target!r} was mined for keywords alone. To search it and find neighbours "
+                'in it, run `mine` on it with `only="all"`.'
             )
-
-
-class StoredParts(Mapping[str, bytes]):
-    """The parts of a stored blob, each fetched when it is asked for."""
-
-    def __init__(self, cluster: Cluster, index: str, blob: str, chunks: Mapping[str, int]) -> None:
-        self._cluster, self._index, self._blob, self._chunks = cluster, index, blob, chunks
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._chunks)
-
-    def __len__(self) -> int:
-        return len(self._chunks)
-
-    def __contains__(self, part: object) -> bool:
-        return part in self._chunks
-
-    def __getitem__(self, part: str) -> bytes:
-        ids = [f"{self._blob}-{part}-{i}" for i in range(self._chunks[part])]
-        pieces = []
-        for start in range(0, len(ids), _CHUNKS_A_REQUEST):
-            wanted = [{"_id": id} for id in ids[start : start + _CHUNKS_A_REQUEST]]
-            for chunk in self._cluster.mget(model_index(self._index), wanted):
-                try:
-                    pieces.append(base64.b64decode(chunk["_source"]["data"]))
-                except (KeyError, TypeError, ValueError):
-                    raise ModelError(
-                        f"Part of {self._blob} is missing or damaged in "
-                        f"{model_index(self._index)!r}. Run `es-keyphrase mine {self._index}`."
-                    ) from None
-        return b"".join(pieces)
-
-
-def store_parts(
-    cluster: Cluster, index: str, blob: str, parts: Mapping[str, Packed]
-) -> dict[str, int]:
-    """Store a blob's parts in chunks, and return how many chunks each has."""
-    counts = {}
-    for part, data in parts.items():
-        starts = range(0, len(data), _CHUNK_BYTES)
-        counts[part] = len(starts)
-        for i, start in enumerate(starts):
-            chunk = base64.b64encode(data[start : start + _CHUNK_BYTES]).decode()
-            body = {"blob": blob, "stored": int(time.time()), "data": chunk}
-            cluster.call("PUT", path(model_index(index), "_doc", f"{blob}-{part}-{i}"), body)
-    return counts
 
 
 @dataclass
@@ -106,17 +56,16 @@ class _LoadedModels:
     held: dict[tuple[str, str], Model] = field(default_factory=dict)
 
 
-def load_model(cluster: Cluster, index: str, generation: Generation) -> Model:
+def load_model(cluster: Cluster, state: State, generation: Generation) -> Model:
     """Return a stored model, shared by all users of this connection."""
-    models = cluster.memory(_LoadedModels).held
-    key = (index, generation.version)
-    if (model := models.get(key)) is None:
+    index = state.target
+    if (model := cluster.memory(_LoadedModels).held.get((index, generation.version))) is None:
         try:
-            model = Model(StoredParts(cluster, index, generation.version, generation.chunks))
+            model = Model(blobs.StoredParts(cluster, state, generation.version, generation.chunks))
         except ModelError as error:
             # Its settings are lost with it, so `mine` cannot simply carry on from them.
             raise ModelError(
-                f"{error} To start afresh, first run `es-keyphrase remove {index} --keep-fields`."
+                f"{error} To start afresh, first run `remove` on {index!r} with `keep_fields=True`."
             ) from None
         remember_model(cluster, index, model)
     return model
@@ -131,68 +80,85 @@ def remember_model(cluster: Cluster, index: str, model: Model) -> None:
     loaded.held = dict([*others, *same, ((index, model.version), model)])
 
 
-def forget_unused(cluster: Cluster, old: State, new: State) -> None:
-    """Delete the blobs that a change of state let go, and any that a killed job left behind."""
-    name, kept = model_index(new.target), _blobs(new)
-    stale: list[dict[str, Any]] = [
-        {"range": {"stored": {"lt": int(time.time()) - _ORPHAN_SECONDS}}}
-    ]
-    stale.append({"terms": {"blob": sorted(_blobs(old) - kept)}})
-    query = {
-        "should": stale,
-        "minimum_should_match": 1,
-        "must_not": {"terms": {"blob": sorted(kept)}},
-    }
-    cluster.optional("POST", path(name, "_refresh"))
-    found = cluster.search(name, {"query": {"bool": query}, "size": 10_000, "_source": False})
-    for hit in found["hits"]["hits"]:
-        try:
-            cluster.call("DELETE", path(name, "_doc", hit["_id"]))
-        except RequestError as error:
-            if error.status != 404:
-                raise
+def open_model(cluster: Cluster, index: str, *, partial: bool = False) -> Live:
+    """Return a name's live model, whatever has become of the index. It rarely asks the cluster.
 
-
-def _blobs(state: State) -> set[str]:
-    versions = {generation.version for generation in state.generations.values()}
-    return versions | ({state.vocabulary["blob"]} if state.vocabulary else set())
-
-
-def open_index(cluster: Cluster, index: str) -> Live:
-    """Return an index's live model. Call it for each query or batch: it rarely asks the cluster."""
-    cached = cluster.memory(OpenIndices)
-    now = time.monotonic()
+    A name that hides some of the mined records is refused, unless `partial` promises that the
+    caller shows nothing but what it finds through that name.
+    """
+    cached, now = cluster.memory(OpenIndices), time.monotonic()
     expires, live = cached.get(index, (0.0, None))
-    if live is not None and now < expires:
-        return live
-    state = find_state(cluster, index)
-    target = state.target if state else index
-    state = state or related_state(cluster, index)
-    if state is None or state.live is None:
-        raise no_model(cluster, index)
-    if live is None or (live.state, live.target) != (state, target):
-        model = load_model(cluster, state.target, state.live)
-        curation = current_curation(state) or model.settings.curation
-        live = Live(model, target, state.layout, state.live.slot, curation, state)
-    cached[index] = (now + CACHE_SECONDS, live)
+    if live is None or now >= expires:
+        state, target, narrowed = names.served(cluster, index)
+        if state.live is None:
+            raise names.no_model(cluster, index, state)
+        if live is None or (live.state, live.target, live.narrowed) != (state, target, narrowed):
+            model = load_model(cluster, state, state.live)
+            curation = current_curation(cluster, state) or model.settings.curation
+            layout = state.layout_of(state.live)
+            live = Live(model, target, layout, state.live.slot, curation, state, narrowed)
+        cached[index] = (now + CACHE_SECONDS, live)
+    if live.narrowed and not partial:
+        raise names.too_narrow(index, live.state)
     return live
 
 
-def current_curation(state: State) -> Curation | None:
+class _MappedUntil(dict[tuple[str, Layout], float]):
+    """For each name whose indices were seen to have our mapping, until when that is trusted."""
+
+
+def open_index(cluster: Cluster, index: str, *, partial: bool = False) -> Live:
+    """Like `open_model`, for a query: raises if records would be missed for want of our mapping.
+
+    Call it for each query or batch.
+    """
+    live = open_model(cluster, index, partial=partial)
+    trusted, key = cluster.memory(_MappedUntil), (live.target, live.layout)
+    if (now := time.monotonic()) >= trusted.get(key, 0.0):
+        members.require_mapped(cluster, live.target, live.layout, live.slot)
+        trusted[key] = now + CACHE_SECONDS
+    return live
+
+
+def require_enriched(cluster: Cluster, live: Live, *, vectors: bool = False) -> None:
+    """Call before giving an empty answer: raises if it may be empty for want of our fields.
+
+    Stems written by any model will do, but `vectors` must be the live model's own.
+    """
+    enriched = live.has_vector if vectors else {"exists": {"field": live.layout.id}}
+    members.require_enriched(cluster, live.target, enriched)
+
+
+def current_curation(cluster: Cluster, state: State) -> Curation | None:
     """Return the curation saved for the next `mine`, if any was."""
-    return None if state.curation is None else Curation.from_json(state.curation)
+    saved = state.curation
+    if saved is not None and "blob" in saved:
+        saved = json_text.loads(blobs.load_data(cluster, state, saved))
+    return None if saved is None else Curation.from_json(saved)
 
 
-def save_curation(cluster: Cluster, index: str, change: Any) -> Curation:
+def with_curation(cluster: Cluster, state: State, curation: Curation) -> State:
+    """Return a state that holds a curation, or names it if it would not fit in one request."""
+    entry: dict[str, Any] = curation.to_json()
+    if len(data := json_text.dumps(entry)) > blobs.CHUNK_BYTES:
+        entry = blobs.store_data(cluster, state, data)
+    return replace(state, curation=entry)
+
+
+def save_curation(
+    cluster: Cluster, index: str, change: Curation | Callable[[Curation], Curation]
+) -> Curation:
     """Save a Curation, or a function of the present one, which loses no concurrent change."""
-    live = open_index(cluster, index)
+    live = open_model(cluster, index)
+    saved = live.curation
 
     def changed(state: State | None) -> State:
+        nonlocal saved
         if state is None:
             raise ClusterError(f"The model of {index!r} was removed meanwhile. Mine it again.")
-        old = current_curation(state) or live.model.settings.curation
-        return replace(state, curation=(change(old) if callable(change) else change).to_json())
+        old = current_curation(cluster, state) or live.model.settings.curation
+        saved = change(old) if callable(change) else change
+        return with_curation(cluster, state, saved)
 
-    saved = current_curation(change_state(cluster, live.state.target, changed))
-    assert saved is not None
+    change_state(cluster, live.state.target, changed)
     return saved

@@ -7,23 +7,34 @@ from typing import TYPE_CHECKING, Any
 from ...core.errors import ClusterError, ModelError, SettingsError
 from ..client.connection import Cluster, path
 from ..client.failures import RequestError
-from .layout import DEFAULT_NAME, FORMAT, Layout
+from .layout import DEFAULT_NAME, FIELDS_FORMAT, Layout
 
 if TYPE_CHECKING:
     from .models import Live
 
-_SUFFIX = ".keyphrase-model"
+STATE_FORMAT = 2
+
+# No template for `INDEX*` or for `*INDEX` matches the name that these make.
+_PREFIX, _SUFFIX = "@", ".keyphrase-models"
+_OLD_SUFFIX = ".keyphrase-model"
+_ID = "state"
 _ATTEMPTS = 50
 
 
 @dataclass(frozen=True)
 class Generation:
-    """A stored model, the vector slot that it fills, and how many chunks each part has."""
+    """A stored model, the vector slot that it fills, and how many chunks each part has.
+
+    `fields` and `adopted` are its Layout's. `view` is what `names.view_of` gave when it was stored.
+    """
 
     version: str
     slot: str
     chunks: dict[str, int]
     keywords_only: bool = False
+    fields: int = FIELDS_FORMAT
+    adopted: bool = False
+    view: str | None = None
 
 
 @dataclass(frozen=True)
@@ -31,6 +42,7 @@ class State:
     """Queries read `live` while a job fills `pending`; `previous` is what `rollback` restores.
 
     It is kept beside `target`, the index that has our fields: `source` itself, or a copy of it.
+    `old_name` says that it was found in a model index that a release before 0.3 named.
     """
 
     source: str
@@ -42,15 +54,24 @@ class State:
     slices_done: list[str] = field(default_factory=list)
     vocabulary: dict[str, Any] | None = None
     curation: dict[str, Any] | None = None
-    format: int = FORMAT
+    old_name: bool = False
 
     @property
     def is_copy(self) -> bool:
         return self.target != self.source
 
     @property
+    def model_index(self) -> str:
+        return self.target + _OLD_SUFFIX if self.old_name else model_index(self.target)
+
+    @property
     def layout(self) -> Layout:
-        return Layout(self.object_name)
+        """The layout of the newest model, which is what the index must be mapped for."""
+        newest = self.pending or self.live
+        return self.layout_of(newest) if newest else Layout(self.object_name)
+
+    def layout_of(self, generation: Generation) -> Layout:
+        return Layout(self.object_name, generation.fields, generation.adopted)
 
     @property
     def generations(self) -> dict[str, Generation]:
@@ -61,46 +82,66 @@ class State:
         return replace(self, live=None, previous=None, pending=None, vocabulary=None)
 
 
+_STORED = [item.name for item in fields(State) if item.name != "old_name"]
+
+
 def model_index(index: str) -> str:
-    """Name the hidden index that holds an index's state and models."""
+    """Name the hidden index that is made for an index's state and models."""
     if not index or index[0] in "_-+" or any(sign in index for sign in '*,:<>"?|\\/# '):
         raise SettingsError(
             f"{index!r} is not the name of one index or alias. To work on several indices, "
             "give them an alias and name that."
         )
-    return index + _SUFFIX
+    return _PREFIX + index + _SUFFIX
 
 
-def _parse(index: str, source: dict[str, Any]) -> State:
-    if source.get("format") != FORMAT:
-        raise ModelError(
-            f"{model_index(index)!r} is in format {source.get('format')}, and this release reads "
-            f"format {FORMAT}. Upgrade es-keyphrase."
-        )
+def _parse(hit: dict[str, Any]) -> State:
+    name, source = hit["_index"], hit["_source"]
+    old_name = name.endswith(_OLD_SUFFIX)
+    index = name.removesuffix(_OLD_SUFFIX) if old_name else name[len(_PREFIX) : -len(_SUFFIX)]
     try:
-        values = {item.name: source[item.name] for item in fields(State)}
+        if source["format"] > STATE_FORMAT:
+            raise _too_new(name, f"a state of format {source['format']}", STATE_FORMAT)
+        values = {key: source[key] for key in _STORED}
         for role in ("live", "previous", "pending"):
-            values[role] = values[role] and Generation(**values[role])
-        state = State(**values)
+            # A state of format 1 did not say the format of the fields, since there was only one.
+            values[role] = values[role] and Generation(**{"fields": 1, **values[role]})
+        state = State(**values, old_name=old_name)
+        newest = max((one.fields for one in state.generations.values()), default=1)
     except (KeyError, TypeError):
         raise ModelError(
-            f"The state in {model_index(index)!r} is damaged. Restore that index from a snapshot, "
+            f"The state in {name!r} is damaged. Restore that index from a snapshot, "
             "or delete it and run `es-keyphrase mine` again."
         ) from None
+    if newest > FIELDS_FORMAT:
+        raise _too_new(name, f"a model for fields of format {newest}", FIELDS_FORMAT)
     # An index and its store that were restored under another name serve that name.
     return replace(state, target=index, source=state.source if state.is_copy else index)
 
 
+def _too_new(name: str, what: str, known: int) -> ModelError:
+    return ModelError(
+        f"{name!r} holds {what}, and this release reads up to {known}. Upgrade es-keyphrase."
+    )
+
+
 def _fetch(cluster: Cluster, index: str) -> tuple[State | None, dict[str, Any]]:
     """Return the state, and the parameters of a write that succeeds only if it is unchanged."""
-    try:
-        reply = cluster.call("GET", path(model_index(index), "_doc", "state"))
-    except RequestError as error:
-        if error.status != 404:
-            raise
-        return None, {"op_type": "create"}
-    guard = {"if_seq_no": reply["_seq_no"], "if_primary_term": reply["_primary_term"]}
-    return _parse(index, reply["_source"]), guard
+    failures = []
+    for name in (model_index(index), index + _OLD_SUFFIX):
+        try:
+            reply = cluster.call("GET", path(name, "_doc", _ID))
+        except RequestError as error:
+            if error.status not in (403, 404):
+                raise
+            failures.append(error)
+        else:
+            guard = {"if_seq_no": reply["_seq_no"], "if_primary_term": reply["_primary_term"]}
+            return _parse({**reply, "_index": name}), guard
+    # A role grants one name or the other, so only a refusal of the present name counts.
+    if failures[0].status == 403:
+        raise failures[0]
+    return None, {"op_type": "create"}
 
 
 def read_state(cluster: Cluster, index: str) -> State | None:
@@ -108,82 +149,24 @@ def read_state(cluster: Cluster, index: str) -> State | None:
     return _fetch(cluster, index)[0]
 
 
-def visible_state(cluster: Cluster, index: str) -> State | None:
-    """Like `read_state`, for a name whose model index this user need have no right to."""
-    try:
-        return read_state(cluster, index)
-    except RequestError as error:
-        if error.status != 403:
-            raise
-        return None
-
-
-def find_state(cluster: Cluster, index: str) -> State | None:
-    """Read the state that serves a name: its own, or else that of its one copy."""
-    if state := visible_state(cluster, index):
-        return state
-    copies = [state.target for state in _search_states(cluster, {"term": {"source": index}})]
-    if len(copies) > 1:
-        raise SettingsError(f"{index!r} has several copies: {', '.join(copies)}. Name one of them.")
-    return read_state(cluster, copies[0] if copies else index)
-
-
-def _search_states(cluster: Cluster, query: dict[str, Any]) -> list[State]:
-    body = {"query": query, "size": 1_000}
-    try:
-        hits = cluster.search(f"*{_SUFFIX}", body, expand_wildcards="open,hidden")["hits"]["hits"]
-    except RequestError as error:
-        if error.status not in (403, 404):
-            raise
-        return []
-    hits = [hit for hit in hits if hit["_source"].get("format") == FORMAT]
-    states = [_parse(hit["_index"].removesuffix(_SUFFIX), hit["_source"]) for hit in hits]
-    return sorted(states, key=lambda state: state.target)
-
-
-def names_over(cluster: Cluster, index: str) -> list[dict[str, dict[str, Any]]]:
-    """For each index behind a name, map its own name, first, and its aliases to what they hide.
-
-    That is an alias's filter and search routing: nothing, for a name that shows every record.
-    """
-    reply = cluster.optional("GET", path(index, "_alias")) or {}
-    return [
-        {
-            name: {key: alias[key] for key in ("filter", "search_routing") if key in alias}
-            for name, alias in {concrete: {}, **entry.get("aliases", {})}.items()
-        }
-        for concrete, entry in reply.items()
-    ]
-
-
-def overlapping_states(cluster: Cluster, index: str, members: list[dict[str, Any]]) -> list[State]:
-    """Find the other names under which fields of ours were written to what `names_over` gave."""
-    names = {name for one in members for name in one} - {index}
-    return [state for name in sorted(names) if (state := visible_state(cluster, name))]
-
-
-def related_state(cluster: Cluster, index: str) -> State | None:
-    """Find the state of another name that shows every record of this one.
-
-    Raises where only some of the records are mined, or under several models.
-    """
-    members = names_over(cluster, index)
-    if not (states := overlapping_states(cluster, index, members)):
-        return None
-    for state in states:
-        if all(one.get(state.target) in ({}, one.get(index, {})) for one in members):
-            return state
-    raise ModelError(
-        f"No one model covers all the records of {index!r}. Name what was mined "
-        f"({', '.join(repr(state.target) for state in states)}), or run `es-keyphrase remove` "
-        f"there and mine {index!r}."
-    )
-
-
-def mined_indices(cluster: Cluster) -> list[str]:
-    """List the indices with a live model that this user may see."""
-    states = _search_states(cluster, {"ids": {"values": ["state"]}})
-    return [state.target for state in states if state.live]
+def search_states(cluster: Cluster, source: str | None = None) -> list[State]:
+    """Find all the states that this user may read, or those of one source's copies."""
+    wanted: list[dict[str, Any]] = [{"ids": {"values": [_ID]}}]
+    if source is not None:
+        wanted.append({"term": {"source": source}})
+    body = {"query": {"bool": {"filter": wanted}}, "size": 1_000}
+    names = f"{_PREFIX}*{_SUFFIX},*{_OLD_SUFFIX}"
+    hits = cluster.search(names, body, expand_wildcards="open,hidden")["hits"]["hits"]
+    states = {}
+    for hit in hits:
+        try:
+            state = _parse(hit)
+        except ModelError:
+            if source is not None:
+                raise
+        else:
+            states[state.target] = state
+    return [states[target] for target in sorted(states)]
 
 
 class OpenIndices(dict[str, tuple[float, "Live"]]):
@@ -198,10 +181,10 @@ def change_state(cluster: Cluster, index: str, change: Callable[[State | None], 
         guard["refresh"] = True  # a copy is found by a search for its source's name
         if new == old:
             return new
+        values = asdict(new)
+        body = {"format": STATE_FORMAT, **{key: values[key] for key in _STORED}}
         try:
-            cluster.call(
-                "PUT", path(model_index(index), "_doc", "state"), asdict(new), params=guard
-            )
+            cluster.call("PUT", path(new.model_index, "_doc", _ID), body, params=guard)
         except RequestError as error:
             if error.status != 409:
                 raise
@@ -209,18 +192,3 @@ def change_state(cluster: Cluster, index: str, change: Callable[[State | None], 
             cluster.memory(OpenIndices).clear()
             return new
     raise ClusterError(f"Other jobs keep changing the model of {index!r}. Try again after them.")
-
-
-def no_model(cluster: Cluster, index: str) -> ModelError:
-    """Say why a name has no live model. Raises instead if the index itself is missing."""
-    cluster.search(index, {"size": 0, "track_total_hits": False})
-    state = find_state(cluster, index)
-    if state and state.pending:
-        return ModelError(
-            f"The first model of {index!r} is not in use yet. Wait for `es-keyphrase mine "
-            f"{index}` to finish, or run it again if it was stopped."
-        )
-    return ModelError(
-        f"{index!r} has no model. Run `mine` on it with `in_place=True`, or with "
-        "`into=NEW` to leave the index untouched."
-    )

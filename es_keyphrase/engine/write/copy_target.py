@@ -8,7 +8,8 @@ from ...core.errors import ClusterError
 from ..client.connection import Cluster, path
 from ..client.failures import RequestError
 from ..query.scan import count
-from ..store.state import State, names_over
+from ..store.names import names_over
+from ..store.state import State
 from . import creation, hazards, indices
 from .copy_mapping import copy_index, what_a_copy_lacks
 from .indices import Index

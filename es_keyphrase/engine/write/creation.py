@@ -3,16 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-import orjson
-
-from ...core.errors import ClusterError, ModelError
-from ...core.resources import mapping_text
+from ...core.errors import ClusterError
 from ...text.records import Fields
 from ..client.connection import Cluster, path
 from ..client.failures import RequestError
 from ..store.layout import Layout
-from ..store.state import model_index
-from .indices import Index, describe_if_present
+from ..store.mapping import additions
+from .indices import Index
 
 _OF_PLUGINS = ("index.plugins.",)
 # Elastic Serverless manages these itself, and refuses them.
@@ -26,14 +23,17 @@ _MANAGED = (
 
 
 def add_mapping(cluster: Cluster, index: Index, layout: Layout) -> None:
-    """Map our fields unless they are, so that `manage` is needed at most once."""
-    if index.our_format(layout) is None:
-        cluster.call("PUT", path(index.name, "_mapping"), mapping_for([index], layout))
+    """Map those of our fields that are not, so that `manage` is needed once for each format."""
+    if body := additions(index.mappings, layout):
+        cluster.call("PUT", path(index.name, "_mapping"), _kept_in_order(body, [index], layout))
 
 
 def mapping_for(found: list[Index], layout: Layout) -> dict[str, Any]:
     """Return the body that adds our fields to these indices."""
-    body = layout.mapping()
+    return _kept_in_order(layout.mapping(), found, layout)
+
+
+def _kept_in_order(body: dict[str, Any], found: list[Index], layout: Layout) -> dict[str, Any]:
     if any(index.source_mode == "synthetic" for index in found):
         # Or the cluster would sort the keywords, and part them from their scores.
         body["properties"][layout.name]["synthetic_source_keep"] = "all"
@@ -61,30 +61,6 @@ def create(cluster: Cluster, name: str, body: Mapping[str, Any]) -> bool:
             "correct the index template or the field names."
         ) from None
     return True
-
-
-def create_apart(cluster: Cluster, name: str, body: Mapping[str, Any]) -> None:
-    """Create an index of our own, free of what a template meant for the user's gave it.
-
-    An alias would show it to their queries, and a lifecycle policy would delete it in time.
-    """
-    if not create(cluster, name, body):
-        return
-    entry = cluster.call("GET", path(name), params={"flat_settings": True})[name]
-    removals = [{"remove": {"index": name, "alias": alias}} for alias in entry.get("aliases", ())]
-    if removals:
-        cluster.call("POST", "/_aliases", {"actions": removals})
-    if entry["settings"].get("index.lifecycle.name"):
-        cluster.call("POST", path(name, "_ilm", "remove"))
-
-
-def create_model_index(cluster: Cluster, index: str) -> None:
-    name = model_index(index)
-    present = describe_if_present(cluster, name)
-    if not present:
-        create_apart(cluster, name, orjson.loads(mapping_text("model-index.json")))
-    elif "blob" not in present[0].mappings.get("properties", ()):
-        raise ModelError(f"{name!r} exists and is not a store of models. Rename or delete it.")
 
 
 def records_index(fields: Fields, layout: Layout) -> dict[str, Any]:

@@ -5,7 +5,8 @@ from typing import Any
 
 from ...core.errors import ClusterError
 from ..client.connection import Cluster
-from ..store.layout import FORMAT, Layout
+from ..store.layout import FIELDS_FORMAT, Layout
+from ..store.mapping import is_guessed
 from . import indices
 from .indices import Index
 
@@ -31,8 +32,9 @@ def reading_problems(index: Index, layout: Layout) -> list[str]:
     names = [*index.mappings.get("properties", ()), *index.mappings.get("runtime", ())]
     stamp = index.our_format(layout)
     if stamp is None and any(name.split(".")[0] == layout.name for name in names):
-        problems.append(name_taken(index.name, layout))
-    elif stamp not in (None, str(FORMAT)):
+        if not is_guessed(index.mappings, layout):
+            problems.append(name_taken(index.name, layout))
+    elif stamp is not None and int(stamp) > FIELDS_FORMAT:
         problems.append(f"{index.name!r} has our fields in format {stamp}. Upgrade es-keyphrase.")
     return problems
 

@@ -9,6 +9,7 @@ from typing import Any
 from ..client.connection import Cluster, path
 from ..client.failures import RequestError
 from ..store.layout import Layout
+from ..store.mapping import is_guessed
 
 _PLAIN_TYPES = {"boolean", "byte", "date", "double", "float", "integer", "ip", "keyword", "long"}
 # Elasticsearch's own numbers for the index formats that first had these behaviours.
@@ -103,13 +104,14 @@ class Index:
 
     def may_hold_ours(self, layout: Layout) -> bool:
         """Whether its records may have our object: mapped by us, or carried in and not mapped."""
-        if self.our_format(layout):
+        if self.our_format(layout) or is_guessed(self.mappings, layout):
             return True
         return self.hides_fields and layout.name not in self.mappings.get("properties", ())
 
     def our_format(self, layout: Layout) -> str | None:
         """Return the format stamped on our mapping, or None if the index does not have it."""
-        stamp: str | None = self.fields.get(layout.stems, {}).get("meta", {}).get("es_keyphrase")
+        stems = self.fields.get(layout.field("stems"), {})
+        stamp: str | None = stems.get("meta", {}).get("es_keyphrase")
         return stamp
 
 

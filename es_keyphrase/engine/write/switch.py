@@ -11,11 +11,17 @@ from ...files import Vocabulary
 from ...model import Model
 from ..client.connection import Cluster
 from ..query.scan import WHOLE, Slice
+from ..store import blobs
 from ..store import models as store
-from ..store.layout import SLOTS, other_slot
+from ..store.layout import SLOTS, Layout, other_slot
+from ..store.mapping import needs_multi_fields
+from ..store.model_index import prepare_model_index
+from ..store.names import view_of
+from ..store.stamps import Extras
 from ..store.state import Generation, State, change_state
-from . import copy_target, creation, hazards, preflight
-from .enricher import Enricher, Extras
+from . import copy_target, hazards, indices, preflight
+from .enricher import Enricher
+from .indices import Index
 from .mirror import Mirror
 from .sync import InPlace, Run, Sync
 
@@ -29,20 +35,50 @@ def problems(cluster: Cluster, state: State, *, updates: bool = True) -> list[st
     return hazards.in_place_problems(cluster, state.target, state.layout, updates=updates)
 
 
+def awaits_adoption(index: Index, layout: Layout) -> bool:
+    """Whether an index has guessed the types of our values, so that this layout cannot serve it."""
+    return not layout.adopted and needs_multi_fields(index.mappings, layout)
+
+
+def next_layout(cluster: Cluster, state: State) -> Layout:
+    """Return the layout that a new model gets."""
+    plain = Layout(state.object_name)
+    found = indices.describe_if_present(cluster, state.target)
+    return replace(plain, adopted=any(awaits_adoption(index, plain) for index in found))
+
+
 def new_sync(cluster: Cluster, state: State, plan: Callable[[State], Enricher], run: Run) -> Sync:
+    def vet() -> None:
+        preflight.scan(cluster, state, run)
+        for index in indices.describe(cluster, state.target):
+            if awaits_adoption(index, state.layout):
+                raise ClusterError(
+                    f"Our values reached {index.name!r} before our mapping did, so the cluster "
+                    f"guessed their types. Run `es-keyphrase mine {state.target}`, which adopts it."
+                )
+
     if state.is_copy:
         return Mirror(cluster, state, plan, run)
-    return InPlace(cluster, state, plan, run, lambda: preflight.scan(cluster, state, run))
+    return InPlace(cluster, state, plan, run, vet)
+
+
+def live_enricher(cluster: Cluster, state: State, extras: Extras) -> Enricher:
+    if state.live is None:
+        raise ModelError(f"{state.target!r} no longer has a model. Run `es-keyphrase mine`.")
+    model = store.load_model(cluster, state, state.live)
+    return Enricher(state, state.live, model, extras, stored_vocabulary(cluster, state))
 
 
 def live_plan(cluster: Cluster, extras: Extras) -> Callable[[State], Enricher]:
     """Write the fields of whichever model is live."""
+    planned: Generation | None = None
 
     def plan(state: State) -> Enricher:
-        if state.live is None:
-            raise ModelError(f"{state.target!r} no longer has a model. Run `es-keyphrase mine`.")
-        model = store.load_model(cluster, state.target, state.live)
-        return Enricher(state, state.live, model, extras, stored_vocabulary(cluster, state))
+        nonlocal planned
+        if planned and state.live and state.live != planned:
+            time.sleep(_DRAIN_SECONDS)  # queries may still read what the new model clears away
+        planned = state.live
+        return live_enricher(cluster, state, extras)
 
     return plan
 
@@ -53,17 +89,21 @@ def _own_plan(cluster: Cluster, generation: Generation) -> Callable[[State], Enr
     def plan(state: State) -> Enricher:
         if generation not in (state.pending, state.live):
             raise _overtaken(state)
-        model = store.load_model(cluster, state.target, generation)
+        model = store.load_model(cluster, state, generation)
         bridge = None
         if state.live and state.live != generation and not state.live.keywords_only:
-            live = store.load_model(cluster, state.target, state.live)
-            new, old = model.settings, live.settings
-            if (new.languages, new.fields.text) != (old.languages, old.fields.text):
+            live = store.load_model(cluster, state, state.live)
+            if _stemming(live) != _stemming(model):
                 bridge = live
         vocabulary = stored_vocabulary(cluster, state)
         return Enricher(state, generation, model, Extras(), vocabulary, bridge)
 
     return plan
+
+
+def _stemming(model: Model) -> tuple[object, ...]:
+    """All that decides which stems a model gives a record."""
+    return model.analysis, model.settings.languages, model.settings.fields.text
 
 
 def _overtaken(state: State) -> ClusterError:
@@ -81,10 +121,10 @@ def stored_vocabulary(cluster: Cluster, state: State) -> Vocabulary | None:
     """Return the vocabulary that `enrich` was told to keep to, if any."""
     if state.vocabulary is None:
         return None
-    blob, chunks = state.vocabulary["blob"], state.vocabulary["chunks"]
+    blob = state.vocabulary["blob"]
     held = cluster.memory(_LastVocabulary)
     if (vocabulary := held.get(blob)) is None:
-        data = store.StoredParts(cluster, state.target, blob, chunks)["terms"]
+        data = blobs.load_data(cluster, state, state.vocabulary)
         vocabulary = Vocabulary.from_json(orjson.loads(data))
         held.clear()
         held[blob] = vocabulary
@@ -103,14 +143,24 @@ def update_state(cluster: Cluster, state: State, change: Callable[[State], State
         return change(before)
 
     after = change_state(cluster, state.target, apply)
-    store.forget_unused(cluster, before, after)
+    blobs.forget_unused(cluster, before, after)
     return after
 
 
-def store_model(cluster: Cluster, state: State, model: Model) -> dict[str, int]:
-    creation.create_model_index(cluster, state.target)
+def store_model(
+    cluster: Cluster, state: State, model: Model, *, keywords_only: bool = False
+) -> Generation:
+    """Store a model, ready for `register`, which gives it its slot."""
+    prepare_model_index(cluster, state)
     store.remember_model(cluster, state.target, model)
-    return store.store_parts(cluster, state.target, model.version, model.parts)
+    return Generation(
+        model.version,
+        SLOTS[0],
+        blobs.store_parts(cluster, state, model.version, model.parts),
+        keywords_only,
+        adopted=next_layout(cluster, state).adopted,
+        view=view_of(cluster, state.source),
+    )
 
 
 def register(
@@ -132,8 +182,8 @@ def register(
             return now
         if now.live and replace(wanted, slot=now.live.slot) == now.live:
             return replace(now, pending=None, slices_done=[])
-        if now.live and now.live.version == wanted.version:
-            slot = now.live.slot  # keywords alone, which never used the slot, become everything
+        if now.live and (now.live.version, now.live.fields) == (wanted.version, wanted.fields):
+            slot = now.live.slot  # the vectors there are already its own, if there are any
         else:
             slot = other_slot(now.live.slot) if now.live else SLOTS[0]
         pending = replace(wanted, slot=slot)
@@ -180,10 +230,12 @@ def fill_and_switch(
     sync.publish()
     if state.live and len(run.tally.rejected) > sync.reached():
         return sync.state  # the live model serves more records than this one would
-    bridged = sync.enricher.bridge is not None
+    # What only the old model reads can go once no query uses that model.
+    older_fields = state.live is not None and state.live.fields < generation.fields
+    leftovers = older_fields or sync.enricher.bridge is not None
     state = switch(cluster, state, generation)
     sync.replan()
-    if bridged:
+    if leftovers:
         time.sleep(_DRAIN_SECONDS)
         sync.everything()
     # Until the switch, other jobs and applications wrote new records with the old model.

@@ -38,16 +38,20 @@ def each_batch(
     count: int,
     encoding: str,
     progress: Progress,
+    partial: bool = False,
 ) -> Iterator[R]:
     """Stream one answer a record, in order. Each batch sees the model that is live by then."""
     from ...files import read_records
 
-    fields = open_index(cluster, index).model.settings.fields
+    def opened() -> Live:
+        return open_index(cluster, index, partial=partial)
+
+    fields = opened().model.settings.fields
     batches = batched(read_records(inputs, fields, encoding=encoding), count)
 
     def rows() -> Iterator[R]:
         done = 0
-        for found in overlap(lambda b: answer(open_index(cluster, index), b), batches, _WORKERS):
+        for found in overlap(lambda b: answer(opened(), b), batches, _WORKERS):
             done += len(found)
             progress("Records", done, None)
             yield from found

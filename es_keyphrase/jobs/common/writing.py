@@ -8,16 +8,10 @@ from ...core.options import Options, option
 from ...engine.client.connection import Cluster
 from ...engine.query.scan import count
 from ...engine.store.layout import DEFAULT_NAME, Layout
+from ...engine.store.members import not_the_mined_index
 from ...engine.store.models import current_curation, load_model
-from ...engine.store.state import (
-    State,
-    find_state,
-    model_index,
-    names_over,
-    no_model,
-    overlapping_states,
-    read_state,
-)
+from ...engine.store.names import find_state, names_over, no_model, overlapping_states
+from ...engine.store.state import State, model_index, read_state
 from ...engine.write import indices
 from ...engine.write.bulk import first_ids
 from ...engine.write.sync import Run
@@ -135,7 +129,7 @@ def mined_state(cluster: Cluster, index: str) -> State:
     """Return the state of an index that has a live model."""
     state = own_state(cluster, index)
     if state is None or state.live is None:
-        raise no_model(cluster, index)
+        raise no_model(cluster, index, state)
     _refuse_replaced(cluster, state)
     return state
 
@@ -144,11 +138,7 @@ def _refuse_replaced(cluster: Cluster, state: State) -> None:
     """Leave to write in place was given for an index, and not for the next one of that name."""
     found = [] if state.is_copy else indices.describe_if_present(cluster, state.target)
     if found and all(one.known and not one.our_format(state.layout) for one in found):
-        raise SettingsError(
-            f"{state.target!r} lacks our mapping, so it is not the index that was mined, and "
-            "nothing was written. Run `mine`, `import` or `index` with `in_place=True` to add "
-            "key-phrase fields to its records, or `mine` with `into=NEW` to keep them in a copy."
-        )
+        raise not_the_mined_index(state.target)
 
 
 def choose_target(
@@ -198,8 +188,8 @@ def settings_for(cluster: Cluster, state: State, options: LearnOptions) -> Setti
     """Lay the options over the live model's settings and the saved curation."""
     settings = Settings()
     if state.live:
-        settings = load_model(cluster, state.target, state.live).settings
-    return settings.updated(curation=current_curation(state)).updated(options)
+        settings = load_model(cluster, state, state.live).settings
+    return settings.updated(curation=current_curation(cluster, state)).updated(options)
 
 
 def keywords_only(state: State, only: str | None) -> bool:

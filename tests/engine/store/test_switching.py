@@ -9,7 +9,9 @@ from harness import faults, indices
 
 import es_keyphrase
 from es_keyphrase import ClusterError, ModelError, RejectedError
+from es_keyphrase.engine.store import blobs
 from es_keyphrase.engine.store import models as store
+from es_keyphrase.engine.store.state import model_index
 from es_keyphrase.engine.write import switch
 
 QUERY = "Mild asthma and a night cough"
@@ -33,10 +35,8 @@ def roles(cluster, name):
     return {v["role"]: v["version"] for v in es_keyphrase.status(cluster, name)["versions"]}
 
 
-def blobs(es, name):
-    return {doc.get("blob") for doc in indices.stored(es, f"{name}.keyphrase-model").values()} - {
-        None
-    }
+def stored_blobs(es, name):
+    return {doc.get("blob") for doc in indices.stored(es, model_index(name)).values()} - {None}
 
 
 def test_queries_see_one_whole_model_through_re_mines_and_a_rollback(node_url, cluster, mined):
@@ -86,7 +86,7 @@ def test_a_reused_slot_keeps_nothing_of_the_older_model(cluster, es, mined, mode
     for id, ours in indices.ours(es, fresh).items():
         assert reused[id]["a"] == ours["a"]
     assert model.version not in str(reused)
-    assert blobs(es, mined) == {other.version for other in others}
+    assert stored_blobs(es, mined) == {other.version for other in others}
 
 
 def test_rollback_restores_the_previous_model_also_for_edited_records(
@@ -121,7 +121,7 @@ def test_an_overtaken_job_stops_and_harms_nothing(
 
     status = es_keyphrase.status(cluster, mined)
     assert (status["model"], status["enriched"], status["stale"]) == (others[1].version, 30, 0)
-    assert others[0].version not in blobs(es, mined)
+    assert others[0].version not in stored_blobs(es, mined)
 
 
 def test_an_enrich_that_a_switch_overtakes_goes_on_with_the_new_model(
@@ -226,7 +226,7 @@ def test_remove_takes_out_our_key_and_the_models(cli, cluster, es, mined, docume
     assert result.returncode == 0
     assert "until a reindex" in result.stderr
     assert indices.stored(es, mined) == documents
-    assert not es.indices.exists(index=f"{mined}.keyphrase-model")
+    assert not es.indices.exists(index=model_index(mined))
     assert es_keyphrase.mine(cluster, mined, in_place=True)["written"] == 30
 
 
@@ -267,7 +267,7 @@ def test_a_model_travels_by_file_into_a_new_index(cli, cluster, es, mined, model
 
 
 def test_a_model_of_many_chunks_comes_back_whole(node_url, cluster, index_name, model, monkeypatch):
-    monkeypatch.setattr(store, "_CHUNK_BYTES", max(map(len, model.parts.values())) // 10)
+    monkeypatch.setattr(blobs, "CHUNK_BYTES", max(map(len, model.parts.values())) // 10)
     es_keyphrase.import_model(cluster, index_name, model)
 
     exported = es_keyphrase.export_model(es_keyphrase.connect(node_url), index_name)
@@ -278,14 +278,14 @@ def test_a_model_of_many_chunks_comes_back_whole(node_url, cluster, index_name, 
 @pytest.mark.parametrize(
     ("id", "change", "said"),
     [
-        ("state", {"format": 2}, "Upgrade"),
+        ("state", {"format": 3}, "Upgrade"),
         ("state", {"live": {"slot": "a", "surprise": 1}}, "damaged"),
-        ("{}-header-0", {"data": "AAAA"}, "remove .* --keep-fields"),
+        ("{}-header-0", {"data": "AAAA"}, "remove.*keep_fields"),
         ("{}-phrases-0", {"data": None}, "damaged"),
     ],
 )
 def test_a_damaged_or_newer_store_says_so(node_url, es, mined, model, id, change, said):
-    es.update(index=f"{mined}.keyphrase-model", id=id.format(model.version), doc=change)
+    es.update(index=model_index(mined), id=id.format(model.version), doc=change)
 
     with pytest.raises(ModelError, match=said):
         es_keyphrase.similar(es_keyphrase.connect(node_url), mined, QUERY)

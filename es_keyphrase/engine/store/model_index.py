@@ -1,0 +1,44 @@
+"""Making the hidden index that holds a state and its models, and keeping it to itself."""
+
+import orjson
+
+from ...core.errors import ClusterError, ModelError
+from ...core.resources import mapping_text
+from ..client.connection import Cluster, path
+from ..client.failures import RequestError
+from ..write.creation import create
+from .state import State
+
+
+def prepare_model_index(cluster: Cluster, state: State) -> None:
+    """Create a state's model index unless it is there, and take off what a template gave it.
+
+    An alias would show its chunks to the user's queries, and a lifecycle policy would delete it in
+    time. Each job that writes looks again, so that one which was refused here skips nothing.
+    """
+    name = state.model_index
+    try:
+        reply = cluster.call("GET", path(name), params={"flat_settings": True})
+    except RequestError as error:
+        if error.status == 403 and state.generations:
+            return  # it is there, and this user may only write records
+        if error.status != 404:
+            raise
+        create(cluster, name, orjson.loads(mapping_text("model-index.json")))
+        reply = cluster.call("GET", path(name), params={"flat_settings": True})
+    if "blob" not in reply.get(name, {}).get("mappings", {}).get("properties", ()):
+        raise ModelError(f"{name!r} exists and is not a store of models. Rename or delete it.")
+    removals = [{"remove": {"index": name, "alias": one}} for one in reply[name].get("aliases", ())]
+    try:
+        if removals:
+            cluster.call("POST", "/_aliases", {"actions": removals})
+        if reply[name]["settings"].get("index.lifecycle.name"):
+            cluster.call("POST", path(name, "_ilm", "remove"))
+    except RequestError as error:
+        if error.status != 403:
+            raise
+        raise ClusterError(
+            f"The model index {name!r} has an alias or a lifecycle policy, perhaps from an index "
+            "template, and this user may not take it off. Have an administrator do that, or grant "
+            f"manage on {name!r} and on the alias."
+        ) from None

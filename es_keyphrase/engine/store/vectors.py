@@ -1,0 +1,90 @@
+"""A vector as one string of tokens, and the query that scores it by the cosine.
+
+A token names a phrase and a tier, which stands for the phrase's weight. The index knows only
+whether a record has a token, so the query brings each tier's weight as a boost.
+"""
+
+import math
+import string
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ...core.resources import mapping_text
+from ...core.sparse import Floats, Ints, Sparse, owners, pointers
+from ...model import Model
+from .layout import STEM_MARKER
+
+Tiers = tuple[float, ...]
+"""The weights that a stored vector can hold, lightest first."""
+
+# They are irrational, so that no norm is a number which someone would type into a search box.
+ONE_TIER: Tiers = (math.e / 20,)
+TWO_TIERS: Tiers = (math.e / 20, math.e / 10)
+
+DIGITS = string.digits + string.ascii_letters
+_PLACES = len(DIGITS) ** np.arange(3, -1, -1)  # enough for 14 million tokens
+_DIGIT_BYTES = np.frombuffer(DIGITS.encode(), np.uint8)
+_NORM_DECIMALS = 7
+
+
+def tiers_of(model: Model) -> Tiers:
+    """The paper's vectors are binary, so one tier holds them exactly."""
+    return ONE_TIER if model.settings.mining.binary else TWO_TIERS
+
+
+def _nearest_tiers(weights: Floats, tiers: Tiers) -> Ints:
+    return np.searchsorted([(light + heavy) / 2 for light, heavy in pairwise(tiers)], weights)
+
+
+def _spell(numbers: Ints) -> tuple[str, Ints]:
+    """Write each number as a token and a space. Return the text, and each token's boundaries.
+
+    A token is the marker, then the number in base 62 with no leading zero.
+    """
+    characters = np.empty((len(numbers), len(_PLACES) + 2), np.uint8)
+    characters[:, 0], characters[:, -1] = ord(STEM_MARKER), ord(" ")
+    characters[:, 1:-1] = _DIGIT_BYTES[numbers[:, None] // _PLACES % len(DIGITS)]
+    written = np.ones(characters.shape, np.bool_)
+    written[:, 1:-2] = numbers[:, None] >= _PLACES[:-1]
+    return characters[written].tobytes().decode(), pointers(written.sum(axis=1))
+
+
+def encode(vectors: Sparse, tiers: Tiers) -> tuple[list[str | None], list[float | None]]:
+    """Return the tokens and the norm to store for each unit vector; None for an empty one."""
+    tier = _nearest_tiers(vectors.values, tiers)
+    text, bounds = _spell(vectors.ids * len(tiers) + tier)
+    squares = np.bincount(owners(vectors.ptr), np.square(tiers)[tier], vectors.n_rows)
+    return (
+        [text[start:end].rstrip() or None for start, end in pairwise(bounds[vectors.ptr].tolist())],
+        [norm or None for norm in np.sqrt(squares).round(_NORM_DECIMALS).tolist()],
+    )
+
+
+def as_stored(vectors: Sparse, tiers: Tiers) -> Sparse:
+    """Return the unit vectors that the cluster scores in place of these."""
+    weights, rows = np.take(tiers, _nearest_tiers(vectors.values, tiers)), owners(vectors.ptr)
+    norms = np.sqrt(np.bincount(rows, weights**2))
+    return vectors._replace(values=(weights / norms[rows]).astype(np.float32))
+
+
+def term_clauses(field: str, ids: Ints, weights: Floats, tiers: Tiers) -> list[dict[str, Any]]:
+    """Return a clause for each tier of each phrase. Their scores add up to the dot product."""
+    numbers = ids[:, None] * len(tiers) + np.arange(len(tiers))
+    boosts = np.outer(weights, tiers).astype(np.float64).round(9)
+    return [
+        {"term": {field: {"value": token, "boost": boost}}}
+        for token, boost in zip(
+            _spell(numbers.ravel())[0].split(), boosts.ravel().tolist(), strict=True
+        )
+    ]
+
+
+def over_norm(query: dict[str, Any], norm: str, script: bool) -> dict[str, Any]:
+    """Divide a query's score by the field `norm`, which makes a dot product the cosine."""
+    if script:
+        source = {"source": mapping_text("cosine.painless"), "params": {"norm": norm}}
+        return {"script_score": {"query": query, "script": source}}
+    factor = {"field": norm, "modifier": "reciprocal", "missing": 1}
+    return {"function_score": {"query": query, "functions": [{"field_value_factor": factor}]}}
