@@ -1,7 +1,6 @@
 """A learned model, decoded part by part as it is used."""
 
 import os
-import tempfile
 import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -16,6 +15,7 @@ from ..core.errors import KeyphraseError, ModelError
 from ..extraction import KeywordModel
 from ..extraction.boilerplate import Boilerplate
 from ..extraction.terms import Completions, Terms
+from ..files.output import replacing
 from ..labelling.hierarchy import Hierarchy
 from ..labelling.neighbours import NEIGHBOURS
 from ..mining.authority import Authority
@@ -54,6 +54,10 @@ class Model:
     def read(self, records: Sequence[Record]) -> Reading:
         """Analyse a batch of records, for their vectors, labels and keywords."""
         return Reading(self, self.analyzer.analyze(records))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the stored parts alone. What was decoded from them holds locks and caches."""
+        return Model, ({name: bytearray(part) for name, part in self.parts.items()},)
 
     @cached_property
     def analyzer(self) -> Analyzer:
@@ -136,7 +140,7 @@ class Model:
         if not self.can_label:
             raise ModelError(
                 "The model was learned from too few labelled records to give labels: it needs "
-                f"two classes or more and saw {len(self.classes)}. Check that --label-field (now "
+                f"two classes or more and saw {len(self.classes)}. Check that `label_field=` (now "
                 f"{self.settings.fields.label!r}) names the labels, then mine or train again."
             )
 
@@ -149,14 +153,8 @@ class Model:
     def save(self, path: rows.Path) -> None:
         """Write one file that only its owner can read. An older file is replaced only whole."""
         parts = {name: np.frombuffer(part, np.uint8) for name, part in self.parts.items()}
-        target = check_target(path)
-        descriptor, draft = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
-        try:
-            with os.fdopen(descriptor, "wb") as file:
-                file.write(pack(None, parts, self.format))
-            Path(draft).replace(target)
-        finally:
-            Path(draft).unlink(missing_ok=True)
+        with replacing(check_target(path)) as file:
+            file.write(pack(None, parts, self.format))
 
     @classmethod
     def load(cls, path: rows.Path) -> "Model":
@@ -185,7 +183,7 @@ def is_model_file(path: rows.Path) -> bool:
 def check_target(path: rows.Path) -> Path:
     """Refuse a path where a model cannot be written, or would replace something else."""
     if str(path) == "-":
-        raise ModelError("A model is not written to standard output. Give -o a file name.")
+        raise ModelError("A model is not written to standard output. Give a file name.")
     target = Path(path).resolve()
     if not target.parent.is_dir() or not os.access(target.parent, os.W_OK):
         raise ModelError(f"Cannot write to the folder of {path}. Create it, or choose another.")

@@ -1,5 +1,6 @@
 """A model on disk: private, whole, and never trusted."""
 
+import pickle
 import random
 import struct
 from importlib.resources import files
@@ -147,3 +148,13 @@ def test_wrong_arrays_under_a_right_checksum_never_crash(saved):
         except ModelError:
             refused += 1
     assert refused > 60
+
+
+def test_a_model_in_use_can_be_pickled():
+    records = [
+        {"text": f"{text} {n}", "labels": text} for text in ("gout", "flu") for n in range(6)
+    ]
+    used = es_keyphrase.train(records)
+    answers = list(es_keyphrase.annotate(used, records))
+
+    assert list(es_keyphrase.annotate(pickle.loads(pickle.dumps(used)), records)) == answers
