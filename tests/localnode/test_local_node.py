@@ -14,7 +14,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import psutil
 import pytest
-from harness.command import run
+from harness.command import invoke, run
 
 import es_keyphrase
 from es_keyphrase.localnode import capacity
@@ -67,7 +67,7 @@ def test_a_node_from_its_first_start_through_a_crash_to_its_stop(home):
         starts = list(pool.map(lambda _: run("local", "start", env=secret), range(3)))
     assert [start.stderr for start in starts] == [""] * 3
     (url,) = {start.stdout.splitlines()[-1] for start in starts}
-    (status,) = run("local", "status", "--json").rows
+    (status,) = invoke("local", "status", "--json").rows
     assert status["running"] and status["url"] == url == running_url()
 
     node = psutil.Process(status["pid"])
@@ -76,7 +76,7 @@ def test_a_node_from_its_first_start_through_a_crash_to_its_stop(home):
     assert len(listening) == 2 and all(ip.endswith("127.0.0.1") for ip in listening)
     assert "hunter2" not in str(node.environ())
     other = "2" if status["version"].startswith("3") else "3"
-    assert_clear_error(run("local", "start", "--opensearch", other), "local stop")
+    assert_clear_error(invoke("local", "start", "--opensearch", other), "local stop")
     es_keyphrase.connect().client.index(index="kept", id="1", document={"n": 1})
     for origin in ("https://example.org", "null", "http://127.0.0.1:1"):
         page = Request(f"{url}/kept/_doc/1", headers={"origin": origin}, method="DELETE")
@@ -91,9 +91,9 @@ def test_a_node_from_its_first_start_through_a_crash_to_its_stop(home):
     assert es_keyphrase.connect().client.get(index="kept", id="1")["_source"] == {"n": 1}
 
     node = psutil.Process(es_keyphrase.local_status()["pid"])
-    assert run("local", "stop", "--json").rows == [{"stopped": True}]
+    assert invoke("local", "stop", "--json").rows == [{"stopped": True}]
     node.wait(30)
-    assert run("local", "stop", "--json").rows == [{"stopped": False}]
+    assert invoke("local", "stop", "--json").rows == [{"stopped": False}]
     data = home / "node" / status["version"] / "data"
     assert any(data.rglob("segments_*")) and data.stat().st_mode & 0o077 == 0
     assert not (home / "away").is_symlink()
@@ -109,19 +109,19 @@ def test_a_node_that_cannot_start_says_why_and_leaves_nothing_running(start_node
 def test_stop_spares_a_process_that_has_the_old_pid(home, bystander):
     record(home, bystander.pid)
     assert running_url() is None
-    assert run("local", "stop", "--json").rows == [{"stopped": False}]
+    assert invoke("local", "stop", "--json").rows == [{"stopped": False}]
     assert bystander.poll() is None
 
 
 def test_stop_spares_it_too_while_a_node_lives_under_another_pid(home, bystander):
     with local_files.locked(record(home, bystander.pid).life_lock):
-        assert_clear_error(run("local", "stop"), "left alone")
+        assert_clear_error(invoke("local", "stop"), "left alone")
     assert bystander.poll() is None
 
 
 def test_status_and_stop_create_nothing(home):
-    assert "stopped" in run("local", "status").stdout
-    assert "not running" in run("local", "stop").stdout
+    assert "stopped" in invoke("local", "status").stdout
+    assert "not running" in invoke("local", "stop").stdout
     assert not home.exists()
 
 
@@ -135,7 +135,7 @@ def test_a_damaged_record_means_stopped(home, damage):
 def test_a_record_of_another_format_is_refused(home):
     record(home, 0)
     (home / "node.json").write_text(json.dumps({"format": LAUNCH_FORMAT + 1}))
-    assert_clear_error(run("local", "status"), "another release")
+    assert_clear_error(invoke("local", "status"), "another release")
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,7 @@ def test_a_record_of_another_format_is_refused(home):
     ],
 )
 def test_a_bad_option_is_refused_before_anything_is_made(home, options, remedy):
-    assert_clear_error(run("local", "start", *options), remedy)
+    assert_clear_error(invoke("local", "start", *options), remedy)
     assert not home.exists()
 
 
@@ -194,12 +194,12 @@ def test_a_disk_that_is_full_before_the_start_is_named(home):
 
 def test_a_port_in_use_is_refused(home):
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        assert_clear_error(run("local", "start", "--port", taken.getsockname()[1]), "in use")
+        assert_clear_error(invoke("local", "start", "--port", taken.getsockname()[1]), "in use")
 
 
 def test_a_home_that_is_a_file_is_refused(home):
     home.write_text("mine")
-    assert_clear_error(run("local", "start"), "ES_KEYPHRASE_HOME")
+    assert_clear_error(invoke("local", "start"), "ES_KEYPHRASE_HOME")
     assert home.read_text() == "mine"
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from elasticsearch import Elasticsearch
 from harness import faults, indices
+from harness.command import invoke
 
 import es_keyphrase
 from es_keyphrase import ClusterError, SettingsError
@@ -22,8 +23,8 @@ def closed_port():
         yield held.getsockname()[1]
 
 
-def test_unreachable_cluster_gives_one_message_without_the_password(cli, closed_port):
-    result = cli("enrich", "x", "--url", f"http://ann:s3cret@127.0.0.1:{closed_port}")
+def test_unreachable_cluster_gives_one_message_without_the_password(closed_port):
+    result = invoke("enrich", "x", "--url", f"http://ann:s3cret@127.0.0.1:{closed_port}")
 
     assert f"Cannot reach the cluster at http://127.0.0.1:{closed_port}" in indices.one_error(
         result

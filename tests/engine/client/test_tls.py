@@ -11,6 +11,7 @@ import trustme
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from elasticsearch import Elasticsearch
+from harness.command import invoke
 from harness.proxy import Proxy, basic
 
 import es_keyphrase
@@ -61,25 +62,25 @@ def assert_refused(result, *words):
     ids=["api key", "password"],
 )
 @pytest.mark.parametrize("through", ["options", "environment"])
-def test_a_command_logs_in(cli, secured, ca_cert, letters, header, options, through):
+def test_a_command_logs_in(secured, ca_cert, letters, header, options, through):
     proxy = secured(header)
-    options = {**options, "url": proxy.url, "ca-cert": ca_cert}
+    options = {**options, "url": proxy.url, "ca-cert": str(ca_cert)}
     search = ("search", letters, "hydatid cyst", "--json")
     if through == "options":
-        result = cli(*search, *(f"--{name}={value}" for name, value in options.items()))
+        result = invoke(*search, *(f"--{name}={value}" for name, value in options.items()))
     else:
         env = {f"ES_KEYPHRASE_{name.upper().replace('-', '_')}": v for name, v in options.items()}
-        result = cli(*search, env=env)
+        result = invoke(*search, env=env)
     assert {label for row in result.rows for label in row["labels"]} == {"122.8"}
     assert {sent.headers["authorization"] for sent in proxy.seen} == {header}
     assert_no_secret(result.stdout + result.stderr)
 
 
-def test_credentials_in_the_url_log_in_and_are_never_shown(cli, secured, ca_cert, letters):
+def test_credentials_in_the_url_log_in_and_are_never_shown(secured, ca_cert, letters):
     url = secured(BASIC).url.replace("//", f"//{USER}:s3cr3t%3Ap%40ss%2Fw%C3%B6rd@")
-    assert cli("search", letters, "cyst", "--json", "--url", url, "--ca-cert", ca_cert).rows
-    assert_refused(cli("search", letters, "cyst", "--url", url), "--ca-cert")
-    assert_refused(cli("search", letters, "cyst", "--url", url.replace("%2F", "/")), "URL")
+    assert invoke("search", letters, "cyst", "--json", "--url", url, "--ca-cert", ca_cert).rows
+    assert_refused(invoke("search", letters, "cyst", "--url", url), "--ca-cert")
+    assert_refused(invoke("search", letters, "cyst", "--url", url.replace("%2F", "/")), "URL")
 
 
 def test_writing_works_with_the_callers_own_client(secured, ca_cert, index_name, es):
@@ -94,9 +95,9 @@ def test_writing_works_with_the_callers_own_client(secured, ca_cert, index_name,
 @pytest.mark.parametrize(
     "options", [("--api-key", API_KEY), ("--user", USER, "--password", PASSWORD), ()]
 )
-def test_wrong_credentials_get_one_message_and_no_retry(cli, secured, ca_cert, letters, options):
+def test_wrong_credentials_get_one_message_and_no_retry(secured, ca_cert, letters, options):
     proxy = secured("ApiKey another")
-    result = cli("search", letters, "cyst", "--url", proxy.url, "--ca-cert", ca_cert, *options)
+    result = invoke("search", letters, "cyst", "--url", proxy.url, "--ca-cert", ca_cert, *options)
     assert_refused(result, "--api-key")
     assert len(proxy.seen) == 1
 
@@ -141,16 +142,16 @@ def test_elasticsearchs_own_authority_is_trusted_by_a_strict_python(secured, ca_
         es_keyphrase.check(Elasticsearch(proxy.url, ca_certs=str(ca_cert)))
 
 
-def test_a_private_authority_is_not_trusted_by_default(cli, secured, letters):
+def test_a_private_authority_is_not_trusted_by_default(secured, letters):
     proxy = secured(KEYED)
-    result = cli("search", letters, "cyst", "--url", proxy.url, "--api-key", API_KEY)
+    result = invoke("search", letters, "cyst", "--url", proxy.url, "--api-key", API_KEY)
     assert_refused(result, "--ca-cert")
     assert proxy.seen == []
 
 
-def test_a_file_that_holds_no_certificate_is_named(cli, secured, ca_cert, letters):
+def test_a_file_that_holds_no_certificate_is_named(secured, ca_cert, letters):
     ca_cert.write_text("not a certificate")
-    result = cli("search", letters, "cyst", "--url", secured(None).url, "--ca-cert", ca_cert)
+    result = invoke("search", letters, "cyst", "--url", secured(None).url, "--ca-cert", ca_cert)
     assert_refused(result, "--ca-cert")
 
 
@@ -174,8 +175,8 @@ def test_no_secret_reaches_a_debug_log_a_traceback_or_a_repr(
     )
 
 
-def test_help_shows_no_secret_from_the_environment(cli):
+def test_help_shows_no_secret_from_the_environment():
     env = {"ES_KEYPHRASE_API_KEY": API_KEY, "ES_KEYPHRASE_PASSWORD": PASSWORD}
-    result = cli("search", "--help", env=env)
+    result = invoke("search", "--help", env=env)
     assert "ES_KEYPHRASE_API_KEY" in result.stdout
     assert_no_secret(result.stdout)
