@@ -5,6 +5,7 @@ import math
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -34,6 +35,7 @@ from ..mining.spelling import listing_arrays, min_shared
 from ..mining.stream import Streamer
 from ..mining.weighting import Labelled
 from ..text.analyzer import STEMMER, Analyzer
+from ..text.recognition import recognised
 from ..text.records import Fields, Record
 from .labeller import part_of
 from .model import Model
@@ -117,6 +119,7 @@ class Lesson:
         self, records: Sequence[Record], settings: Settings, weights: Sequence[float] | None
     ) -> None:
         require_fields(records, settings.fields)
+        settings = replace(settings, languages=recognised(records, settings.languages))
         settings = settings.for_labels({label for record in records for label in record.labels})
         size = sum(record.size for record in records)
         if size > _WORTH_COMPILING:

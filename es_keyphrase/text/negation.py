@@ -76,6 +76,8 @@ def _negated(ids: Ints, gap: Ints, marks: Ints, stop: Bools, child: Ints, action
         at = int(after[at])
     negated = np.zeros(len(ids), np.bool_)
     for at in range(len(ids)):
+        if cue[at] and action[child[0, ids[at]]] & (DENIES_NEXT | DENIES_VERB):
+            negated[at + 1 : after[at]] = True  # the `change` of `no change`, the `sign` of `no sign of`
         if cue[at] & (_DENIES | ANSWER) and not cue[at] & HARMLESS:
             _apply(cue, after, gap, marks, stop, at, negated)
     return negated
@@ -94,7 +96,7 @@ def _apply(
     if bits & ANSWER and _is_answer(cue, gap, marks, at, following, closed):
         _deny_label(gap, marks, at, negated)
     elif bits & DENIES_PREVIOUS_WORD:
-        if gap[at] == JOINED or (gap[at] == SPACE and (closed or not cue[at - 1])):
+        if gap[at] == JOINED or (gap[at] == SPACE and (closed or cue[following] > 0)):
             _deny_word_before(gap, stop, at, negated)
     elif bits & DENIES_PREVIOUS and (
         closed
