@@ -16,9 +16,9 @@ Rewrite = Callable[[str], str]
 
 # Each takes English to one of two spellings. `-sis` goes to its plural, which Snowball can cut.
 _ENGLISH = {
-    r"(?<=...)sis$": "ses",
+    r"(?<=..s)is$": "es",
     r"(?<=...)itides$": "itis",
-    r"(?<=...)omata$": "oma",
+    r"(?<=..)omata$": "oma",
     r"(?<=.)ae(?=[cdms])|^ae(?=[st])|^oe(?=[ds])|oe(?=dem|soph)": "e",
     r"(?:(?<=rrh)|(?<=pn)|(?<=^f)|(?<=^c)|(?<=^am))oe(?=a|ic$|t[aiu]|liac|b)": "e",
     r"(?:(?<=[aeiou][^aeiou])|(?<=[aeiou][^aeiou]{2})|(?<=vi))our(?=s?$|ed|ing|a[bl]|ite|h)": "or",
@@ -26,32 +26,42 @@ _ENGLISH = {
     r"(?<=l)yz": "ys",
     r"(?<=..[bt])re(?=s?$)": "er",
 }
-_ENGLISH_RULE = re.compile("|".join(f"({pattern})" for pattern in _ENGLISH))
+_ENGLISH_RULE = re.compile(
+    f"(?=(?:ae|oe|ou|i[st]|yz|re|om))(?:{'|'.join(f'({it})' for it in _ENGLISH)})"
+)
 _REPLACEMENTS = ["", *_ENGLISH.values()]  # by the number of the group
-_MAY_APPLY = re.compile("ae|oe|our|yz|is[ea]|ising|sis$|[bt]res?$|itides|omata").search
+_RULED_ENDINGS = ("tre", "tres", "bre", "bres", "itides", "omata")
 _GREEK_VERB_ENDINGS = ("α", "εσ", "ε", "αν", "αμε", "ατε", "ω", "εισ", "ει", "ουμε", "ετε", "ουν")
 
 
 def lemmatised(language: str, regular: Rewrite) -> Rewrite:
     """Return the stemmer, made to give a listed form the stem of its base word."""
-    bases, unstemmed = _bases(language), _unstemmed(language)
-
-    def english(word: str) -> str:
-        if not word.isascii():
-            word = without_accents(one_spelling(language, word))
-        word = word.removesuffix("'s")
-        word = bases.get(word, word)
-        if word in unstemmed:
-            return word
-        if len(word) == 3 and word[2] == "s" and word[1] != "s":
-            return word  # `ALS` and `UPS` are no plurals
-        if _MAY_APPLY(word):
-            word = _ENGLISH_RULE.sub(lambda it: _REPLACEMENTS[it.lastindex or 0], word)
-        return regular(word)
-
-    if language in ("english", "porter"):
-        return english
+    bases = _bases(language)
     return (lambda word: regular(bases.get(word, word))) if bases else regular
+
+
+def english_stemmer(snowball: Rewrite) -> Rewrite:
+    """Return Snowball's English stemmer, made to know irregular forms and British spellings."""
+    bases = _bases("english")
+    unstemmed = frozenset(word_lists("spellings", "english")["unstemmed"].split())
+    listed = bases.keys() | unstemmed
+
+    def stem(word: str) -> str:
+        if not word.isascii():
+            word = without_accents(one_spelling("english", word))
+        word = word.removesuffix("'s")
+        if word in listed or len(word) == 3:
+            word = bases.get(word, word)
+            # `ALS` and `UPS` are no plurals.
+            if word in unstemmed or (len(word) == 3 and word[2] == "s"):
+                return word
+        # Each rule needs one of these, and they are far quicker to look for.
+        british = "ae" in word or "oe" in word or "our" in word or "yz" in word or "is" in word
+        if british or word.endswith(_RULED_ENDINGS):
+            word = _ENGLISH_RULE.sub(lambda it: _REPLACEMENTS[it.lastindex or 0], word)
+        return snowball(word)
+
+    return stem
 
 
 @cache
@@ -63,11 +73,6 @@ def _bases(language: str) -> dict[str, str]:
     for base, *roots in families(lists.get("verb_roots", "")):
         bases |= {root + ending: base for root in roots for ending in _GREEK_VERB_ENDINGS}
     return bases
-
-
-@cache
-def _unstemmed(language: str) -> frozenset[str]:
-    return frozenset(word_lists("spellings", language).get("unstemmed", "").split())
 
 
 def families(listed: str) -> list[list[str]]:

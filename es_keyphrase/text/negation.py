@@ -77,7 +77,9 @@ def _negated(ids: Ints, gap: Ints, marks: Ints, stop: Bools, child: Ints, action
     negated = np.zeros(len(ids), np.bool_)
     for at in range(len(ids)):
         if cue[at] and action[child[0, ids[at]]] & (DENIES_NEXT | DENIES_VERB):
-            negated[at + 1 : after[at]] = True  # the `change` of `no change`, the `sign` of `no sign of`
+            negated[at + 1 : after[at]] = (
+                True  # the `change` of `no change`, the `sign` of `no sign of`
+            )
         if cue[at] & (_DENIES | ANSWER) and not cue[at] & HARMLESS:
             _apply(cue, after, gap, marks, stop, at, negated)
     return negated

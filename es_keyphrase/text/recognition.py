@@ -35,7 +35,9 @@ def recognised(records: Sequence[Record], languages: tuple[str, ...]) -> tuple[s
         return sum(counts[word] for word in words) / max(counts.total(), 1)
 
     # Of two names for one list, such as dutch and dutch_porter, the first wins.
-    best = max((name for name in held if held[name] - usual), key=lambda it: share(held[it]), default="")
+    best = max(
+        (name for name in held if held[name] - usual), key=lambda it: share(held[it]), default=""
+    )
     own = held.get(best, set()) - usual
     if share(own) < _LEAST_SHARE or sum(len(word) > 2 for word in own) < _LEAST_LONGER:
         return languages

@@ -165,8 +165,10 @@ def find_gaps(
                     result = SENTENCE  # a list item or a heading
             gap[i] = result
         for i in range(first, last):
-            if role[i] & STOP and not shape[i] & ADDRESS:
-                stop[i] = not _is_name(shape, role, gap, i, last)
+            stop[i] = role[i] & STOP
+            # The shape is asked first: unlike the role, the processor can predict it.
+            if shape[i] != HAS_LOWER and stop[i]:
+                stop[i] = not (shape[i] & ADDRESS or _is_name(shape, role, gap, i, last))
         if version > 1 and last - first == 1 and not shape[first] & (HAS_LOWER | SINGLE):
             stop[first] = False  # a field that holds only `AS` or `OR`
     return gap, marked, stop

@@ -8,7 +8,7 @@ import snowballstemmer
 
 from .alphabets import fold_for_stemming
 from .folding import TO_LATIN, without_accents
-from .lemmas import lemmatised
+from .lemmas import english_stemmer, lemmatised
 
 Stem = Callable[[str], str]
 
@@ -30,16 +30,17 @@ _LETTER_NAME = re.compile("[αβεζηικμνορτυχ][0-9.]*|ιιι?")
 
 def stemmer(language: str, version: int) -> Stem:
     """Return the function from a folded word to its stem. It is not safe to share over threads."""
-    regular = _regular(language)
-    if version == 1:
-        return regular
-    return fold_for_stemming(language, lemmatised(language, regular))
-
-
-def _regular(language: str) -> Stem:
     compiled = snowballstemmer.stemmer(language)
     compiled.maxCacheSize = 0  # the lexicon asks once for each word, so a cache only costs time
     snowball: Stem = compiled.stemWord
+    if version == 1:
+        return _regular(language, snowball)
+    if language in ("english", "porter"):
+        return english_stemmer(snowball)
+    return fold_for_stemming(language, lemmatised(language, _regular(language, snowball)))
+
+
+def _regular(language: str, snowball: Stem) -> Stem:
     if language == "greek":
         return partial(_greek, snowball)
     if language in ("english", "porter"):

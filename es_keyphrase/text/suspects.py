@@ -11,7 +11,8 @@ from .markup import SIGNS
 from .words import ADDRESS
 
 _IS_SIGN = np.array([chr(code) in SIGNS for code in range(128)])
-_AT, _COLON, _SLASH, _SOFT_HYPHEN, _LESS, _W = map(ord, "@:/\u00ad<W")
+_AT, _COLON, _SLASH, _SOFT_HYPHEN, _W = map(ord, "@:/\u00adW")
+_LESS, _AMPERSAND, _HASH, _BAR, _CLOSING_SQUARE, _OPENING_ROUND = map(ord, "<&#|](")
 
 _TAIL = r"""[^\s<>"]*"""
 _ADDRESS = re.compile(
@@ -44,6 +45,19 @@ def _parts_runs(codes: Ints, kinds: Ints, at: int) -> bool:
     return bool(kinds[at] in (BLANK, NEWLINE, ALONE) or codes[at] == 0)
 
 
+@inline
+def _may_be_markup(codes: Ints, kinds: Ints, at: int) -> bool:
+    """Rule out most of the signs in plain text, which saves a pattern's work for each."""
+    code, following = codes[at], at + 1
+    if code == _HASH or code == _BAR:
+        return bool(kinds[at - 1] == NEWLINE or codes[at - 1] == 0)
+    if code == _CLOSING_SQUARE:
+        return bool(codes[following] == _OPENING_ROUND)
+    if code == _LESS or code == _AMPERSAND:
+        return bool(kinds[following] != BLANK)
+    return bool(code != codes[at - 1])  # a row of stars is looked at once
+
+
 @kernel
 def _suspects(codes: Ints, kinds: Ints, punctuation: Ints, is_sign: Bools) -> tuple[Ints, Ints]:
     """Return places, (n,), and the starts and ends of runs, (m, 2).
@@ -64,7 +78,7 @@ def _suspects(codes: Ints, kinds: Ints, punctuation: Ints, is_sign: Bools) -> tu
                 places[n_places] = before
                 n_places += 1
         elif code < len(is_sign) and is_sign[code]:
-            if code != codes[at - 1] or code == _LESS:  # a row of stars is looked at once
+            if _may_be_markup(codes, kinds, at):
                 places[n_places] = at
                 n_places += 1
         elif at >= right and (

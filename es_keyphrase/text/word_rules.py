@@ -102,7 +102,7 @@ class WordRules2(WordRules):
         latin, longest = self._latin, limits.WORD_CHARACTERS
         return [
             (latin(word) or word)
-            if word.isalpha() and word.isascii() and form[1:].islower() and len(word) <= longest
+            if word.isascii() and word.isalpha() and len(word) <= longest and form[-2:].islower()
             else self.stem(form, word)
             for form, word in zip(forms, words, strict=True)
         ]
@@ -111,12 +111,13 @@ class WordRules2(WordRules):
         for name in self._respelled:
             words = [alphabets.one_spelling(name, word) or word for word in words]
         roles = super().roles(forms, words)
-        for name in self._named.intersection(forms):
-            roles[forms.index(name)] = 0  # each form is given once
-        return roles
+        named = self._named
+        return [
+            role and (0 if form in named else role) for form, role in zip(forms, roles, strict=True)
+        ]
 
     def tokens(self, forms: list[str], words: list[str]) -> dict[int, list[str]]:
-        unusual = [i for i, form in enumerate(forms) if not form.isalpha() and not form.isdigit()]
+        unusual = [i for i, form in enumerate(forms) if not (form.isalpha() or form.isdigit())]
         return {i: found for i in unusual if (found := self._tokens(forms[i], words[i]))}
 
     def stem(self, form: str, word: str) -> str:
@@ -124,6 +125,8 @@ class WordRules2(WordRules):
             name = word.removesuffix("'s")
             # A stop word is never stored, so its acronym needs no other stem: `US` equals `U.S.`.
             return name if self._roles.get(name, 0) & languages.STOP else name.upper()
+        if word.isdigit() and len(word) <= limits.WORD_CHARACTERS:
+            return word
         if word.isalpha():
             plural = len(form) > 2 and form[-1] == "s" and form[:-1].isupper()  # `CTs`, `MRIs`
             return self._stem(word[:-1] if plural and self._english else word)

@@ -27,13 +27,16 @@ def read(text):
         ("R&amp;D&nbsp;&#8220;na&#xEF;ve&#8221; &amp;eacute;t&eacute; AT&T;", "R D naïve été AT T"),
         ("&lt;b&gt; and `<div>` stay", "b and div stay"),
         ("a < b and c > d, x<y and y>z, <name>, p<0.05", "a b and c d x y and y z name p 0.05"),
-        ("use the <script> tag <!-- like so", "use the script tag like so"),
-        ("![a cat](cat.png) [the **docs**](/x.md \"Title\") here", "a cat the docs here"),
+        ("use the <script> tag <!-- like so", "use the script tag | like so"),
+        ('![a cat](cat.png) [the **docs**](/x.md "Title") here', "a cat the docs here"),
         ("## Setup\nrun it\n```python\nprint\n```\ndone", "Setup | run it | print | done"),
         ("| heat | pump |\n|---|---|\n| a | b |", "heat | pump | a | b"),
         ("snake_case 2*3 x[1](y z)", "snake case 2 3 x 1 y z"),
         ("em-\r\n  bolism, hyper\u00ad\ntension, ασθε-\nνής", "embolism hypertension ασθενής"),
-        ("state-of-\nthe-art, pre-\nand post, Coca-\nCola", "state of the art pre and post Coca Cola"),
+        (
+            "state-of-\nthe-art, pre-\nand post, Coca-\nCola",
+            "state of the art pre and post Coca Cola",
+        ),
     ],
 )
 def test_only_what_a_reader_sees_gives_words(text, expected):
@@ -68,7 +71,9 @@ def test_a_stretch_is_worded_as_it_is_read():
 @given(
     st.lists(
         st.lists(
-            st.sampled_from(["<b>", "</b>", "<p>", "&eacute;", "&amp;", "ab", " ", "-\n", "*", "# "]),
+            st.sampled_from(
+                ["<b>", "</b>", "<p>", "&eacute;", "&amp;", "ab", " ", "-\n", "*", "# "]
+            ),
         ).map("".join),
         max_size=3,
     )
@@ -78,6 +83,8 @@ def test_spans_are_ordered_and_records_do_not_affect_each_other(texts):
     for doc, text in enumerate(texts):
         alone, words = ANALYZER.analyze_texts([text]), slice(*corpus.doc_ptr[doc : doc + 2])
         assert alone.hash.tolist() == corpus.hash[words].tolist()
-        edges = [it for span in zip(corpus.start[words], corpus.end[words], strict=True) for it in span]
+        edges = [
+            it for span in zip(corpus.start[words], corpus.end[words], strict=True) for it in span
+        ]
         assert [0, *edges, len(text)] == sorted([0, *edges, len(text)])
         assert all(text[start] in "a&" for start in alone.start)

@@ -7,7 +7,9 @@ from es_keyphrase.text.languages import DEFAULT
 from es_keyphrase.text.recognition import recognised
 from es_keyphrase.text.records import Record
 
-SPANISH = "La paciente acude por un edema de las piernas que empeora con el calor y una tos del fumador."
+SPANISH = (
+    "La paciente acude por un edema de las piernas que empeora con el calor y una tos del fumador."
+)
 ENGLISH = "The patient came in with a swelling of the legs that is worse in the heat and at night."
 
 
@@ -15,9 +17,18 @@ ENGLISH = "The patient came in with a swelling of the legs that is worse in the 
     ("text", "expected"),
     [
         (SPANISH, ("spanish",)),
-        ("Le patient est venu pour une douleur dans les jambes qui augmente avec la marche.", ("french",)),
-        ("Der Patient kam mit einer Schwellung, die bei der Arbeit und in der Nacht zunimmt.", ("german",)),
-        ("Он сказал, что это было уже после того, как она пришла, когда все спали.", ("russian", "english")),
+        (
+            "Le patient est venu pour une douleur dans les jambes qui augmente avec la marche.",
+            ("french",),
+        ),
+        (
+            "Der Patient kam mit einer Schwellung, die bei der Arbeit und in der Nacht zunimmt.",
+            ("german",),
+        ),
+        (
+            "Он сказал, что это было уже после того, как она пришла, когда все спали.",
+            ("russian", "english"),
+        ),
         (ENGLISH, DEFAULT),
         ("Ο ασθενής προσήλθε με οίδημα στα πόδια και με βήχα από την Τρίτη.", DEFAULT),
         ("Pacjent ma na nodze obrzęk i przyszedł do lekarza po pomoc, ale to za późno.", DEFAULT),

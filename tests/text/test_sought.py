@@ -1,4 +1,4 @@
-"""Search finds what a text says, however it is marked up or spelled. All texts are model-written."""
+"""Search finds what a text says, in any markup or spelling. All texts are model-written."""
 
 import random
 
@@ -115,15 +115,15 @@ FINDS = {
 }
 # A space says nothing of how near the number is, so these may find more.
 LOOSE = {"IL 6": "il6,il2"}
-CASES = [(it, LOOSE.get(it, found)) for phrases, found in FINDS.items() for it in phrases.split("|")]
-
-PIECES = [
-    *"pain Fever the of AS IT WHO AIDS A I vitamin Dr. St. etc. mg. E. No. 5 5. 2.5 .5".split(),
-    *"1,000 500mg COVID-19 HER2+ HER2- CT- C++ x-ray follow up doesn't Crohn's <b>bold</b>".split(),
-    *"caf&eacute; (see) **firm** jo@example.org https://example.org/to/the?a=B , ; : -".split(),
-    *"Plan: NOT όχι Πυρετός κ. 图像 CT图像 women b.i.d. U.S. OR mg/dl 10⁹".split(),
-    *["\n", "\n", "em-\nbolism"],
+CASES = [
+    (it, LOOSE.get(it, found)) for phrases, found in FINDS.items() for it in phrases.split("|")
 ]
+
+WORDS = """pain Fever the of AS IT WHO AIDS A I vitamin Dr. St. etc. mg. E. No. 5 5. 2.5 .5 1,000
+    500mg COVID-19 HER2+ HER2- CT- C++ x-ray follow up doesn't Crohn's <b>bold</b> caf&eacute; (see)
+    **firm** jo@example.org https://example.org/to/the?a=B , ; : - Plan: NOT όχι Πυρετός κ. 图像
+    CT图像 women b.i.d. U.S. OR mg/dl 10⁹"""
+PIECES = [*WORDS.split(), "\n", "\n", "em-\nbolism"]
 
 
 def random_texts(count):

@@ -6,12 +6,24 @@ from es_keyphrase.text.analyzer import Analyzer
 
 # Commas part the groups. The words of a group share their stems, and no two groups do.
 GROUPS = [
-    ("english", "child children, foot feet, mouse mice, knife knives, go went gone, take took taken"),
-    ("english", "embolus emboli, vertebra vertebrae, appendix appendices, stoma stomata, testis testes"),
-    ("english", "analysis analyses analyze analysed, arthritis arthritides, bus buses, lens lenses"),
+    (
+        "english",
+        "child children, foot feet, mouse mice, knife knives, go went gone, take took taken",
+    ),
+    (
+        "english",
+        "embolus emboli, vertebra vertebrae, appendix appendices, stoma stomata, testis testes",
+    ),
+    (
+        "english",
+        "analysis analyses analyze analysed, arthritis arthritides, bus buses, lens lenses",
+    ),
     ("english", "cuff cuffs cuffed, menu menus, experience experienced, CT CTs ct, MRI MRIs"),
     ("english", "anaemia anemia, oedema edema, diarrhoea diarrhea, colour colors, fibre fibers"),
-    ("english", "organise organized organisation, œsophagus esophagus, hour hours, poet poets, shoe"),
+    (
+        "english",
+        "organise organized organisation, œsophagus esophagus, hour hours, poet poets, shoe",
+    ),
     ("english", "AIDS, aid aids, SARS sars, SAR, ALS, al, US U.S., WHO WHO's, basis, base"),
     ("english", "not can't cannot won't isn’t, patient patient's patient'll"),
     ("english", "1,000 1000 1'000 1\u2009000, 1.000.000 1,000,000 10,00,000, 1,234.50 1.234,5"),
