@@ -130,8 +130,16 @@ def _stop_on_signal() -> threading.Event:
 @command("status", "status", page="operations")
 def status(cluster: Any, index: Index, options: Given, output: Output) -> None:
     """Show the model versions of INDEX, and how many records they cover."""
-    with progress_bars() as progress:
-        report = es_keyphrase.status(cluster, index, progress=progress, **options)
+    try:
+        with progress_bars() as progress:
+            report = es_keyphrase.status(cluster, index, progress=progress, **options)
+    except es_keyphrase.StaleError as error:
+        _show_status(error.report, output)
+        raise
+    _show_status(report, output)
+
+
+def _show_status(report: Row, output: Output) -> None:
     columns: dict[str, Any] = {
         name.capitalize(): name for name in ("index", "source", "records", "enriched")
     }

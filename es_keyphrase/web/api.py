@@ -1,14 +1,16 @@
 """The REST API: FastAPI's endpoints for the table of routes, and the indices that they serve."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi.routing import APIRoute
 from pydantic import BaseModel
 
 import es_keyphrase
 
+from ..engine.client import verbatim
 from ..engine.client.connection import Connection
 from .bodies import InUrl
 from .replies import Refusal, json_reply
@@ -65,7 +67,10 @@ def api_router(served: Served) -> APIRouter:
 def _add(router: APIRouter, route: Route, served: Served) -> None:
     # FastAPI runs an endpoint that is not `async` in a thread, so a slow one holds up no other.
     def endpoint(index: str, asked: Any) -> Response:
-        return json_reply(route.job(*served.place(index), **vars(asked)))
+        answer = route.job(*served.place(index), **vars(asked))
+        if route.echoes:
+            return Response(verbatim.write(answer), media_type="application/json")
+        return json_reply(answer)
 
     in_url = issubclass(route.asks, InUrl)
     endpoint.__annotations__["asked"] = Annotated[route.asks, Query()] if in_url else route.asks
@@ -76,4 +81,22 @@ def _add(router: APIRouter, route: Route, served: Served) -> None:
         name=route.name,
         description=route.description,
         response_model=route.gives,
+        route_class_override=_VerbatimRoute if route.echoes else None,
     )
+
+
+class _VerbatimRoute(APIRoute):
+    """Reads a body without rounding its numbers, such as an amount of 19 digits, to doubles."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def handle_verbatim(request: Request) -> Response:
+            return await handle(_VerbatimRequest(request.scope, request.receive))
+
+        return handle_verbatim
+
+
+class _VerbatimRequest(Request):
+    async def json(self) -> Any:
+        return verbatim.read(await self.body())

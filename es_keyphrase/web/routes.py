@@ -26,6 +26,7 @@ class Route(NamedTuple):
     asks: type[BaseModel]
     job: Job
     gives: Any
+    echoes: bool = False  # the reply holds the caller's own documents, to be stored as they are
 
 
 def _whole(job: Job) -> tuple[Job, Any]:
@@ -89,6 +90,7 @@ _LIKE: dict[str, Any] = {
     "text": (str | None, None),
     "id": (str | None, Field(None, description="A stored record, in place of text.")),
 }
+_DOCUMENTS = list[dict[str, Any]], Field(max_length=limits.REQUEST_ITEMS)
 _LISTED = int, Field(100, ge=1, le=10_000, description="How many to list.")
 
 ROUTES = (
@@ -156,4 +158,12 @@ ROUTES = (
         *_whole(kp.keywords),
     ),
     _batch_of_records("keywords", "Extract each record's keywords.", kp.keywords_many),
+    Route(
+        "/enrich",
+        "enrich",
+        "Return documents with our fields added, for you to index. It stores none of them.",
+        body_of(kp.enrich_documents, "Enrich", documents=_DOCUMENTS),
+        *_under("results", kp.enrich_documents),
+        echoes=True,
+    ),
 )

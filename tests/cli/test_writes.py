@@ -37,3 +37,14 @@ def test_the_findings_of_check_name_flags(here, es, index_name):
     assert result.returncode == 1
     assert "--text-field" in result.stdout and "--text-field" in result.stderr
     assert "=`" not in result.stdout + result.stderr
+
+
+def test_status_prints_its_report_and_fails_past_its_threshold(here, cluster, es, index_name):
+    es_keyphrase.index(cluster, index_name, [{"text": TEXT}, {"text": TEXT}])
+    es.index(index=index_name, document={"text": TEXT}, refresh=True)
+
+    within, past = (here("status", index_name, "--max-stale", n, "--json") for n in (1, 0))
+
+    assert (within.returncode, past.returncode) == (0, 1)
+    assert json.loads(past.stdout)["stale"] == 1
+    assert past.stderr.startswith("Error: ") and "=`" not in past.stderr

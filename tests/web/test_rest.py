@@ -295,3 +295,21 @@ def test_metrics_count_requests_by_route_and_hold_nothing_that_a_caller_wrote(ap
     assert (searches("200"), searches("404")) == (before[0] + 1, before[1] + 1)
     assert 'es_keyphrase_request_seconds_count{route="search"}' in metrics()
     assert "Zebedee" not in metrics()
+
+
+def test_enriched_documents_keep_their_digits_and_can_be_indexed(api, cluster, es, index_name):
+    es_keyphrase.index(cluster, index_name, [{"text": "Mild asthma."}, {"text": "Bad asthma."}])
+    eventually(lambda: api.get(index_name).is_success)
+    body = '{"documents": [{"id": "n", "text": "Nocturnal asthma.", "sum": 12345678901234567.89}]}'
+
+    reply = api.post(
+        f"{index_name}/enrich", content=body, headers={"content-type": "application/json"}
+    )
+
+    assert '"sum":12345678901234567.89' in reply.text
+    assert es.count(index=index_name)["count"] == 2
+    (row,) = reply.json()["results"]
+    es.index(index=index_name, id=row["id"], document=row["document"], refresh=True)
+    assert [hit["id"] for hit in es_keyphrase.search(cluster, index_name, "nocturnal")["hits"]] == [
+        "n"
+    ]
