@@ -10,14 +10,15 @@ from ..engine.client import roles
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.client.server import Server, identify
 from ..engine.query.scan import Slice
-from ..engine.store.mapping import additions
-from ..engine.store.names import find_state
+from ..engine.store.layout import Layout
+from ..engine.store.mapping import is_guessed
+from ..engine.store.names import HiddenCopiesError, find_state
 from ..engine.store.state import State
 from ..engine.write import creation, indices, preflight, switch
 from ..engine.write.bulk import Throttle
 from ..engine.write.copy_mapping import copy_index, what_a_copy_lacks
+from ..engine.write.indices import Index
 from ..engine.write.sync import Run
-from ..model import Settings
 from .common.findings import Finding, note, ok, problem
 from .common.readiness import problems
 from .common.survey import Survey
@@ -64,16 +65,8 @@ def check(
         mapping=None,
     )
     if index is not None:
-        in_place, into = options.in_place, options.into
-        if into is None and not in_place:
-            stored = find_state(cluster, index)
-            in_place = not (stored and stored.is_copy)
-        state = choose_target(
-            cluster, index, in_place=in_place, into=into, object_name=options.object_name
-        )
-        settings = settings_for(cluster, state, options)
-        only_keywords = keywords_only(state, options.only)
-        _check_index(cluster, state, settings, only_keywords, run, options.fill, result)
+        state = _target(cluster, index, options, result["findings"])
+        _check_index(cluster, state, options, run, result)
     if result["role"] and not (server and server.product == "Elasticsearch"):
         result["opensearch_role"] = roles.for_opensearch(result["role"])
     result["ok"] = all(finding["status"] != "problem" for finding in result["findings"])
@@ -90,33 +83,42 @@ def _server(cluster: Cluster, server: Server | None) -> Finding:
     return ok("server", f"{server} at {cluster.address}.")
 
 
-def _check_index(
-    cluster: Cluster,
-    state: State,
-    settings: Settings,
-    only_keywords: bool,
-    run: Run,
-    fill: bool,
-    result: CheckReport,
-) -> None:
-    findings, layout, fields = (
-        result["findings"],
-        switch.next_layout(cluster, state),
-        settings.fields,
-    )
-    sources = indices.describe(cluster, state.source)
-    survey = Survey(cluster, state, fields)
-    if not (found := problems(cluster, state, settings, run, fill=fill, learns=True)):
+def _target(cluster: Cluster, index: str, options: CheckOptions, findings: list[Finding]) -> State:
+    """Choose as `mine` does, but assume in place where `mine` would ask."""
+    in_place, into = options.in_place, options.into
+    if into is None and not in_place:
         try:
-            preflight.scan(cluster, state, run, updates=fill)
+            stored = find_state(cluster, index)
+        except HiddenCopiesError:
+            stored = None
+            unknown = "This user may not look for copies of the index, so in place is assumed."
+            findings.append(note("rights", unknown))
+        in_place = not (stored and stored.is_copy)
+    name = options.object_name
+    return choose_target(cluster, index, in_place=in_place, into=into, object_name=name)
+
+
+def _check_index(
+    cluster: Cluster, state: State, options: CheckOptions, run: Run, result: CheckReport
+) -> None:
+    settings, only_keywords = (
+        settings_for(cluster, state, options),
+        keywords_only(state, options.only),
+    )
+    findings, layout = result["findings"], switch.next_layout(cluster, state)
+    sources = indices.describe(cluster, state.source)
+    survey = Survey(cluster, state, settings.fields)
+    if not (found := problems(cluster, state, settings, run, fill=options.fill, learns=True)):
+        try:
+            preflight.scan(cluster, state, run, updates=options.fill)
         except ClusterError as error:
             found.append(error)
     findings += [problem("index", str(error)) for error in found]
-    if state.is_copy:
-        findings += [note("index", lack) for lack in what_a_copy_lacks(sources)]
-    what = "whole records" if state.is_copy else ", ".join(fields.names)
+    cautions = what_a_copy_lacks(sources) if state.is_copy else _cautions(state, sources, layout)
+    findings += [note("index", caution) for caution in cautions]
+    what = "whole records" if state.is_copy else ", ".join(settings.fields.names)
     how = "a copy of each record, with" if state.is_copy else "one partial update a record, of"
-    written = f"{how} the object" if fill else "only the mapping of the object"
+    written = f"{how} the object" if options.fill else "only the mapping of the object"
     findings += [
         ok("reads", f"{survey.records:,} records of {state.source!r}: {what}."),
         ok(
@@ -125,24 +127,58 @@ def _check_index(
             f"to the hidden index {state.model_index!r}, the model.",
         ),
     ]
-    if fill:
+    if options.fill:
         result["disk_bytes"], finding = survey.disk(only_keywords)
         findings.append(finding)
 
+    result["mapping_path"], result["mapping"] = _mapping_request(state, sources, layout)
     result["role"] = role = roles.least_role(state, [one.name for one in sources])
-    if state.is_copy:
-        result["mapping_path"], result["mapping"] = f"/{state.target}", copy_index(sources, layout)
-    else:
-        result["mapping_path"] = f"/{state.target}/_mapping"
-        result["mapping"] = creation.mapping_for(sources, layout)
-    unmapped = [
-        one.name for one in sources if not state.is_copy and additions(one.mappings, layout)
+    unmapped = [] if state.is_copy else list(_missing_mappings(sources, layout))
+    findings.append(_rights(roles.missing_rights(cluster, role, unmapped)))
+
+
+def _cautions(state: State, sources: list[Index], layout: Layout) -> list[str]:
+    """List what is worth knowing before our fields go into an index's own records."""
+    cautions = [
+        f"Our values reached {index.name!r} without our mapping, so the cluster guessed their "
+        f"types. Run `mine` on {state.target!r} with `in_place=True` to adopt it. Your own facets "
+        f"must then name {layout.phrases} and {layout.keywords}. To keep the plain names, "
+        "reindex into an index that has our mapping instead."
+        for index in sources
+        if layout.adopted and is_guessed(index.mappings, layout)
     ]
-    missing = roles.missing_rights(cluster, role, unmapped)
+    if not (state.generations or cautions or layout.name.startswith("_")):
+        cautions.append(
+            "Queries that name no field will also search our phrases and keywords. To keep them "
+            f"out of such queries, give `object_name=_{layout.name}`."
+        )
+    return cautions
+
+
+def _missing_mappings(sources: list[Index], layout: Layout) -> dict[str, dict[str, Any]]:
+    return {it.name: body for it in sources if (body := creation.missing_mapping(it, layout))}
+
+
+def _mapping_request(
+    state: State, sources: list[Index], layout: Layout
+) -> tuple[str, dict[str, Any]]:
+    """Return the path and body that an administrator can PUT in the job's place.
+
+    Where an alias's indices lack different things, that is the request for the first of them.
+    """
+    if state.is_copy:
+        return f"/{state.target}", copy_index(sources, layout)
+    missing = _missing_mappings(sources, layout)
+    name, body = next(iter(missing.items()), (state.target, layout.mapping()))
+    if all(missing.get(index.name) == body for index in sources):
+        name = state.target
+    return f"/{name}/_mapping", body
+
+
+def _rights(missing: list[str] | None) -> Finding:
     if missing is None:
-        findings.append(note("rights", "Reading works. The server does not tell the other rights."))
-    elif missing:
+        return note("rights", "Reading works. The server does not tell the other rights.")
+    if missing:
         advice = "Have an administrator grant the role, and apply the mapping in place of manage."
-        findings.append(problem("rights", f"This user lacks {', '.join(missing)}. {advice}"))
-    else:
-        findings.append(ok("rights", "This user has every right that is needed."))
+        return problem("rights", f"This user lacks {', '.join(missing)}. {advice}")
+    return ok("rights", "This user has every right that is needed.")

@@ -8,7 +8,6 @@ from ..core.options import option, takes
 from ..core.rows import Progress, silent
 from ..engine.client.connection import Connection, as_cluster, path
 from ..engine.store.layout import DEFAULT_NAME
-from ..engine.store.mapping import is_guessed
 from ..engine.store.state import State
 from ..engine.write import hazards, indices, removal, switch
 from ..engine.write.bulk import Throttle
@@ -39,13 +38,6 @@ def remove(
     name, target = state.object_name, state.target
     found = (indices.describe_if_present if stored else indices.describe)(cluster, target)
     holders = [] if options.keep_fields else [it for it in found if it.may_hold_ours(state.layout)]
-    if not (
-        stored
-        or any(
-            it.our_format(state.layout) or is_guessed(it.mappings, state.layout) for it in holders
-        )
-    ):
-        raise ModelError(f"{index!r} holds nothing of es-keyphrase, so nothing was removed.")
     for holder in holders:
         if problems := hazards.removal_problems(cluster, holder, state.layout):
             raise ClusterError(
@@ -56,10 +48,13 @@ def remove(
         # Other jobs stop at their next write, and a second run still finds the object's name.
         state = switch.update_state(cluster, state, State.without_models)
     finished = removal.strip(cluster, holders, name, run)
+    is_mapped = any(holder.maps_ours(state.layout) for holder in holders)
+    if finished and not (stored or is_mapped or run.tally.written):
+        raise ModelError(f"{index!r} holds nothing of es-keyphrase, so nothing was removed.")
     if stored and finished:
         cluster.call("DELETE", path(state.model_index), params={"ignore_unavailable": True})
         cluster.forget()
-    if holders and finished:
+    if is_mapped and finished:
         _log.warning("The mapping of %r stays in %r until a reindex.", name, target)
     if found and state.is_copy:
         _log.warning("The copy %r still holds the records. Delete it if it is not needed.", target)

@@ -58,7 +58,9 @@ def test_check_and_dry_run_say_what_would_happen_and_write_nothing(
     assert "keyphrase-model" in said["writes"]
     assert checked["disk_bytes"] > 0
     printed = [json.loads(line) for line in shown.stdout.splitlines() if line.startswith("{")]
-    assert printed == [checked["role"], checked["mapping"]]
+    assert printed == [
+        checked[key] for key in ("role", "opensearch_role", "mapping") if checked[key]
+    ]
     assert proxy.writes() == []
 
 

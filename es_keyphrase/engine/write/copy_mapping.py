@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from ..store.layout import Layout
-from .indices import Index, leaves
+from .indices import Index, leaves, mapped_names
 
 _SETTINGS = (
     "index.analysis.",
@@ -41,7 +41,13 @@ def copy_index(sources: list[Index], layout: Layout) -> dict[str, Any]:
         settings.update({k: v for k, v in index.settings.items() if k.startswith(_SETTINGS)})
         mappings.update({k: v for k, v in index.mappings.items() if k in _MAPPING_KEYS})
         mappings["properties"].update(index.mappings.get("properties", {}))
+    # The source may have fields of ours too, which are not copied.
     mappings["properties"].pop(layout.name, None)
+    if runtime := mappings.get("runtime"):
+        ours = layout.field("")
+        mappings["runtime"] = {
+            name: it for name, it in runtime.items() if not name.startswith(ours)
+        }
     objects = {name for index in sources for name in index.inference_objects}
     mappings = _loosened(mappings, "", objects)
     if templates := mappings.get("dynamic_templates"):
@@ -49,6 +55,8 @@ def copy_index(sources: list[Index], layout: Layout) -> dict[str, Any]:
     mappings["properties"].update(layout.mapping()["properties"])
     if any(index.flattens_objects for index in sources):
         mappings = _flattened(mappings)
+    limit = max(index.field_limit for index in sources) + len(mapped_names(layout.mapping()))
+    settings["index.mapping.total_fields.limit"] = limit
     return {"settings": settings, "mappings": mappings}
 
 

@@ -24,18 +24,17 @@ _MANAGED = (
 
 def add_mapping(cluster: Cluster, index: Index, layout: Layout) -> None:
     """Map those of our fields that are not, so that `manage` is needed once for each format."""
-    if body := additions(index.mappings, layout):
-        cluster.call("PUT", path(index.name, "_mapping"), _kept_in_order(body, [index], layout))
+    if body := missing_mapping(index, layout):
+        cluster.call("PUT", path(index.name, "_mapping"), body)
 
 
-def mapping_for(found: list[Index], layout: Layout) -> dict[str, Any]:
-    """Return the body that adds our fields to these indices."""
-    return _kept_in_order(layout.mapping(), found, layout)
-
-
-def _kept_in_order(body: dict[str, Any], found: list[Index], layout: Layout) -> dict[str, Any]:
-    if any(index.source_mode == "synthetic" for index in found):
-        # Or the cluster would sort the keywords, and part them from their scores.
+def missing_mapping(index: Index, layout: Layout) -> dict[str, Any] | None:
+    """Return the body that adds what an index lacks of our mapping, if anything."""
+    body = additions(index.mappings, layout)
+    is_first = layout.name not in index.mappings.get("properties", ())
+    if body and is_first and index.source_mode == "synthetic":
+        # Or the cluster would sort the keywords, and part them from their scores. An object
+        # cannot be given this later.
         body["properties"][layout.name]["synthetic_source_keep"] = "all"
     return body
 

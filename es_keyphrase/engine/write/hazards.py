@@ -6,7 +6,7 @@ from typing import Any
 from ...core.errors import ClusterError
 from ..client.connection import Cluster
 from ..store.layout import FIELDS_FORMAT, Layout
-from ..store.mapping import is_guessed
+from ..store.mapping import additions
 from . import indices
 from .indices import Index
 
@@ -31,9 +31,8 @@ def reading_problems(index: Index, layout: Layout) -> list[str]:
         )
     names = [*index.mappings.get("properties", ()), *index.mappings.get("runtime", ())]
     stamp = index.our_format(layout)
-    if stamp is None and any(name.split(".")[0] == layout.name for name in names):
-        if not is_guessed(index.mappings, layout):
-            problems.append(name_taken(index.name, layout))
+    if not index.maps_ours(layout) and any(name.split(".")[0] == layout.name for name in names):
+        problems.append(name_taken(index.name, layout))
     elif stamp is not None and int(stamp) > FIELDS_FORMAT:
         problems.append(f"{index.name!r} has our fields in format {stamp}. Upgrade es-keyphrase.")
     return problems
@@ -50,7 +49,8 @@ def in_place_problems(
     for index in indices.describe(cluster, name):
         causes = why_no_writes(index) + _why_no_updates(index) if updates else []
         causes += _why_no_mapping(cluster, index)
-        problems += reading_problems(index, layout) + disk_problems(index)
+        problems += reading_problems(index, layout) or _limit_problems(index, layout)
+        problems += disk_problems(index)
         problems += [f"{index.name!r} {cause}. {INTO}" for cause in dict.fromkeys(causes)]
     if updates and not problems and (hit := _externally_versioned_hit(cluster, name)):
         return [externally_versioned(hit)]
@@ -64,6 +64,18 @@ def removal_problems(cluster: Cluster, index: Index, layout: Layout) -> list[str
         causes = [_EXTERNAL]
     problems = reading_problems(index, layout) + disk_problems(index)
     return problems + [f"{index.name!r} {cause}." for cause in causes]
+
+
+def _limit_problems(index: Index, layout: Layout) -> list[str]:
+    if not (added := additions(index.mappings, layout)):
+        return []
+    needed = len(indices.mapped_names(index.mappings) | indices.mapped_names(added))
+    if needed <= index.field_limit:
+        return []
+    return [
+        f"{index.name!r} may have {index.field_limit:,} fields, and with ours it would have "
+        f"{needed:,}. Raise its index.mapping.total_fields.limit. Or use `into=NEW`."
+    ]
 
 
 def disk_problems(index: Index) -> list[str]:

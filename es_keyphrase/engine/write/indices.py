@@ -51,6 +51,10 @@ class Index:
         ]
 
     @property
+    def field_limit(self) -> int:
+        return int(self.setting("mapping.total_fields.limit", 1_000))
+
+    @property
     def source_mode(self) -> str:
         """How `_source` is kept: stored, synthetic, derived or disabled."""
         source = self.mappings.get("_source", {})
@@ -102,11 +106,14 @@ class Index:
             or self.is_set("mapping.total_fields.ignore_dynamic_beyond_limit")
         )
 
+    def maps_ours(self, layout: Layout) -> bool:
+        """Whether our fields are in its mapping, as we sent them or as the cluster guessed them."""
+        return bool(self.our_format(layout)) or is_guessed(self.mappings, layout)
+
     def may_hold_ours(self, layout: Layout) -> bool:
-        """Whether its records may have our object: mapped by us, or carried in and not mapped."""
-        if self.our_format(layout) or is_guessed(self.mappings, layout):
-            return True
-        return self.hides_fields and layout.name not in self.mappings.get("properties", ())
+        """Whether its records may have our object, be it mapped or carried in and not mapped."""
+        unmapped = self.hides_fields and layout.name not in self.mappings.get("properties", ())
+        return unmapped or self.maps_ours(layout)
 
     def our_format(self, layout: Layout) -> str | None:
         """Return the format stamped on our mapping, or None if the index does not have it."""
@@ -122,6 +129,14 @@ def leaves(mapping: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield from leaves(field, f"{prefix}{name}.")
         else:
             yield prefix + name, field
+
+
+def mapped_names(mapping: Mapping[str, Any], prefix: str = "") -> set[str]:
+    """Name all that counts towards an index's limit on fields: objects and multi-fields too."""
+    names = set(mapping.get("runtime", ()))
+    for name, field in (*mapping.get("properties", {}).items(), *mapping.get("fields", {}).items()):
+        names |= {prefix + name, *mapped_names(field, f"{prefix}{name}.")}
+    return names
 
 
 def describe(cluster: Cluster, name: str) -> list[Index]:

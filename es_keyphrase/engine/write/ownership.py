@@ -5,20 +5,16 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from ..store.layout import DEFAULT_NAME, Layout
+from ..store.layout import DEFAULT_NAME, FIELDS_FORMAT, Layout
 
 _STAMP = re.compile(r":[0-9a-f]{16}")  # the digest in an entry of `hash`
-_FORMAT_1_KEYS = (
-    *("stems", "phrases", "keywords", "keyword_scores", "predicted", "predicted_scores"),
-    *("id", "group", "labels", "model", "hash", "origin", "a", "b"),
-)
 
 
 @cache
 def our_keys() -> frozenset[str]:
     """Return every key that this release or an earlier one writes directly under our object."""
-    mapped = Layout().mapping()["properties"][DEFAULT_NAME]["properties"]
-    return frozenset((*mapped, *_FORMAT_1_KEYS))
+    mappings = [Layout(format=format).mapping() for format in range(1, FIELDS_FORMAT + 1)]
+    return frozenset(key for it in mappings for key in it["properties"][DEFAULT_NAME]["properties"])
 
 
 def is_ours(value: Any) -> bool:

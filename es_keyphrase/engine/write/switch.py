@@ -21,9 +21,10 @@ from ..store.stamps import Extras
 from ..store.state import Generation, State, change_state
 from . import copy_target, hazards, indices, preflight
 from .enricher import Enricher
+from .in_place import InPlace
 from .indices import Index
 from .mirror import Mirror
-from .sync import InPlace, Run, Sync
+from .sync import Run, Sync
 
 _DRAIN_SECONDS = 2 * store.CACHE_SECONDS
 

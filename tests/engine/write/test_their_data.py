@@ -277,3 +277,24 @@ def test_a_job_stops_when_its_index_is_deleted(proxy, through, es, index_name, d
 
     with pytest.raises(ClusterError, match="was deleted while"):
         es_keyphrase.import_model(through, index_name, model, in_place=True)
+
+
+def test_a_name_with_an_underscore_keeps_all_our_fields_out_of_their_queries(
+    cluster, es, index_name, documents, model
+):
+    es.index(index=index_name, id="new", document={"text": "A hip fracture."}, refresh=True)
+    kinds = ("query_string", "simple_query_string", "multi_match")
+    queries = [{kind: {"query": words}} for kind in kinds for words in ("bone", "hip fracture")]
+
+    def found():
+        replies = [es.search(index=index_name, query=query, size=99) for query in queries]
+        return [{hit["_id"] for hit in reply["hits"]["hits"]} for reply in replies]
+
+    before = found()
+    assert "object_name=_keyphrase" in str(es_keyphrase.check(cluster, index_name)["findings"])
+    es_keyphrase.import_model(cluster, index_name, model, in_place=True, object_name="_keyphrase")
+    es_keyphrase.enrich(cluster, index_name, predict=True)
+
+    assert found() == before
+    assert es.count(index=index_name, query={"term": {"_keyphrase.predicted": "bone"}})["count"]
+    assert es_keyphrase.search(cluster, index_name, "hip fracture")["hits"]

@@ -1,0 +1,96 @@
+"""Our values in an index that does not have our mapping, as after a reindex or a rollover."""
+
+import pytest
+from harness import indices
+
+import es_keyphrase
+from es_keyphrase import ClusterError
+
+
+def carry(es, source, name, **body):
+    """Write an index's records to a new one as they are stored, which is what a reindex does."""
+    indices.create(es, name, indices.stored(es, source), **body)
+    return name
+
+
+def said(report, status):
+    return " ".join(it["message"] for it in report["findings"] if it["status"] == status)
+
+
+def facet(es, name, field):
+    reply = es.search(index=name, size=0, aggs={"top": {"terms": {"field": field}}})
+    return [bucket["key"] for bucket in reply["aggregations"]["top"]["buckets"]]
+
+
+def test_check_names_the_way_on_after_a_reindex_and_it_works(cluster, es, mined, documents):
+    new = carry(es, mined, f"{mined}-new")
+
+    report = es_keyphrase.check(cluster, new)
+
+    assert report["ok"]
+    assert f"Run `mine` on {new!r} with `in_place=True`" in said(report, "note")
+    assert "keyphrase.keywords.ours" in said(report, "note")
+    cluster.call("PUT", report["mapping_path"], report["mapping"])
+    es_keyphrase.mine(cluster, new, in_place=True)
+    assert es_keyphrase.search(cluster, new, "patient reports")["total"] == 30
+    assert facet(es, new, "keyphrase.keywords.ours")
+    assert indices.theirs(es, new) == documents
+    assert "guessed" not in said(es_keyphrase.check(cluster, new), "note")
+
+
+def test_check_names_the_way_on_after_a_rollover_and_it_works(cluster, es, index_name, model):
+    first, second = f"{index_name}-000001", f"{index_name}-000002"
+    indices.create(es, first, indices.records(30), aliases={index_name: {"is_write_index": True}})
+    es_keyphrase.import_model(cluster, index_name, model, in_place=True)
+    es.indices.rollover(alias=index_name)
+    es.index(index=index_name, id="r0", document=indices.stored(es, first)["r0"], refresh=True)
+
+    report = es_keyphrase.check(cluster, index_name)
+
+    assert report["ok"]
+    assert f"reached {second!r}" in said(report, "note")
+    es_keyphrase.mine(cluster, index_name, in_place=True)
+    assert es_keyphrase.search(cluster, index_name, "patient reports")["total"] == 31
+
+
+def test_values_that_were_carried_in_unmapped_become_searchable(cluster, es, mined, model):
+    new = carry(es, mined, f"{mined}-new", mappings={"dynamic": False})
+    assert es_keyphrase.check(cluster, new)["ok"]
+
+    es_keyphrase.import_model(cluster, new, model, in_place=True)
+
+    assert es_keyphrase.search(cluster, new, "patient reports")["total"] == 30
+    assert es_keyphrase.enrich(cluster, new)["written"] == 0
+
+
+def test_an_index_with_guessed_types_can_be_copied(cluster, es, mined, model):
+    new = carry(es, mined, f"{mined}-new")
+
+    es_keyphrase.import_model(cluster, new, model, into=f"{mined}-copy")
+
+    assert facet(es, f"{mined}-copy", "keyphrase.keywords")
+
+
+@pytest.mark.module("lang-painless")
+@pytest.mark.parametrize("dynamic", [True, False])
+def test_remove_clears_carried_values(cluster, es, mined, documents, dynamic):
+    new = carry(es, mined, f"{mined}-new", mappings={"dynamic": dynamic})
+
+    assert es_keyphrase.remove(cluster, new)["written"] == 30
+
+    assert indices.stored(es, new) == documents
+
+
+def test_an_index_at_its_limit_on_fields_is_refused_with_ways_that_work(
+    proxy, through, es, index_name, model
+):
+    limit = "index.mapping.total_fields.limit"
+    indices.create(es, index_name, indices.records(9), settings={limit: 10})
+
+    with pytest.raises(ClusterError, match=rf"would have 28\. Raise its {limit}"):
+        es_keyphrase.import_model(through, index_name, model, in_place=True)
+    assert proxy.writes() == []
+
+    assert es_keyphrase.import_model(through, index_name, model, into=f"{index_name}-copy")["model"]
+    es.indices.put_settings(index=index_name, settings={limit: 28})
+    assert es_keyphrase.import_model(through, index_name, model, in_place=True)["written"] == 9
