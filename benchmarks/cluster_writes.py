@@ -22,8 +22,9 @@ import common
 import orjson
 from common import Timing
 from elasticsearch import Elasticsearch, helpers
+from elasticsearch.serializer import JsonSerializer
 
-from es_keyphrase.engine.client.official import portable
+import es_keyphrase
 
 PARTS = ("first", "index", "enrich", "slices")
 PEER = [sys.executable, __file__, "peer"]
@@ -33,9 +34,18 @@ READY_MADE = 2_000
 HEADER = ("job", "records/s", "speed / peer", "client CPU s", "peak MB")
 
 
+class FastJson(JsonSerializer):
+    def json_dumps(self, data: Any) -> bytes:
+        return orjson.dumps(data)
+
+    def json_loads(self, data: bytes) -> Any:
+        return orjson.loads(data)
+
+
 def client(url: str) -> Elasticsearch:
     """The official client, with the same fast JSON that our jobs use."""
-    return portable(Elasticsearch(url, request_timeout=3_600))
+    own = Elasticsearch(url, request_timeout=3_600, serializer=FastJson())
+    return es_keyphrase.connect(client=own).client  # which OpenSearch, too, will answer
 
 
 def peer_load(url: str, name: str, file: str) -> None:
