@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.kernel import inline, kernel
 from ..core.sparse import Bools, Ints
-from .corpus import JOINED, SEGMENT, SENTENCE, SPACE, Corpus
+from .corpus import JOINED, PARAGRAPH, SEGMENT, SENTENCE, SPACE, Corpus
 from .cues import (
     AND,
     ANSWER,
@@ -41,6 +41,7 @@ from .marks import (
 __all__ = ["find_negated", "with_cues"]
 
 _DENIES = DENIES_NEXT | DENIES_VERB | DENIES_WORD | DENIES_PREVIOUS | DENIES_PREVIOUS_WORD
+_CLOSING = AFTER_COMMA | AFTER_SEMICOLON | AFTER_CLOSING | AFTER_POINT
 _REACH = 60  # words from a cue; text with no points must not cost more than its length
 _SHORT_ITEM = 5  # words in an item of a list that has no `or` to show that it is one
 
@@ -91,32 +92,50 @@ def _apply(
 ) -> None:
     """Decide which way the cue at `at` looks, and mark what it denies."""
     bits, following = cue[at], int(after[at])
-    last = following == len(gap) or gap[following] >= SENTENCE
-    closed = last or bool(
-        marks[following] & (AFTER_COMMA | AFTER_SEMICOLON | AFTER_CLOSING | AFTER_POINT)
-    )
-    if bits & ANSWER and _is_answer(cue, gap, marks, at, following, closed):
+    closed = following == len(gap) or gap[following] >= SENTENCE or marks[following] & _CLOSING > 0
+    heads = following < len(gap) and marks[following] & AFTER_COLON and gap[following] < SEGMENT
+    if bits & ANSWER and not heads and _is_answer(gap, marks, at, following, closed):
         _deny_label(gap, marks, at, negated)
+    elif bits & DENIES_PREVIOUS and (closed or _is_predicate(cue, gap, marks, stop, at, following)):
+        _deny_before(cue, gap, marks, stop, at, negated)
     elif bits & DENIES_PREVIOUS_WORD:
         if gap[at] == JOINED or (gap[at] == SPACE and (closed or cue[following] > 0)):
             _deny_word_before(gap, stop, at, negated)
-    elif bits & DENIES_PREVIOUS and (
-        closed
-        or cue[following] & (PREPOSITION | ENDS | AND)
-        or marks[following] & AFTER_OPENING
-        or (gap[at] < SENTENCE and cue[at - 1] & COPULA and not bits & DENIES_NEXT)
-        or (gap[at] < SENTENCE and cue[at - 1] & COPULA and not stop[following])
-    ):
-        _deny_before(cue, gap, marks, stop, at, negated)
+    elif heads and marks[following] & AFTER_LINE and bits & DENIES_NEXT:
+        _deny_lines(gap, marks, following, negated)
     elif not closed:
         if bits & DENIES_WORD or (gap[following] == JOINED and marks[following]):
             negated[following] = True
         elif bits & (DENIES_NEXT | DENIES_VERB):
-            _deny_after(cue, after, gap, marks, at, negated)
+            _deny_after(cue, after, gap, marks, stop, at, negated)
 
 
 @inline
-def _is_answer(cue: Ints, gap: Ints, marks: Ints, at: int, following: int, closed: bool) -> bool:
+def _is_predicate(cue: Ints, gap: Ints, marks: Ints, stop: Bools, at: int, following: int) -> bool:
+    """Tell `MI was ruled out early` and `MI ruled out by tests` from `we ruled out MI`."""
+    if cue[following] & (PREPOSITION | ENDS | AND) or marks[following] & AFTER_OPENING:
+        return True
+    if gap[at] >= SENTENCE or not cue[at - 1] & COPULA:
+        return False
+    return not (cue[at] & DENIES_NEXT and stop[following])  # `has denied any pain`
+
+
+@inline
+def _deny_lines(gap: Ints, marks: Ints, first: int, negated: Bools) -> None:
+    """Deny the lines under `Denies:`, up to a blank line, a point or the next heading."""
+    line = first
+    for word in range(first, min(first + _REACH, len(gap))):
+        if word > first and marks[word] & AFTER_COLON:
+            negated[line:word] = False
+            return
+        if word > first and (gap[word] >= PARAGRAPH or marks[word] & AFTER_POINT):
+            return
+        line = word if marks[word] & AFTER_LINE else line
+        negated[word] = True
+
+
+@inline
+def _is_answer(gap: Ints, marks: Ints, at: int, following: int, closed: bool) -> bool:
     """Tell the `no` of `Fever: no` from that of `Lungs: no wheeze`."""
     if (
         gap[at] == SEGMENT
@@ -187,7 +206,10 @@ def _goes_on(cue: Ints, marks: Ints, word: int, end: int, last_or: int) -> bool:
 
 
 @inline
-def _deny_after(cue: Ints, after: Ints, gap: Ints, marks: Ints, at: int, negated: Bools) -> None:
+def _deny_after(
+    cue: Ints, after: Ints, gap: Ints, marks: Ints, stop: Bools, at: int, negated: Bools
+) -> None:
+    """Deny what follows the cue at `at`, item by item."""
     first = int(after[at])
     end = _clause_end(cue, gap, marks, first)
     last_or = first
@@ -197,6 +219,7 @@ def _deny_after(cue: Ints, after: Ints, gap: Ints, marks: Ints, at: int, negated
         elif word > first and cue[word] & _DENIES and marks[word] & AFTER_COMMA:
             break  # a later `or` belongs to that cue
     paused = False  # in `no pain after surgery`, the surgery took place
+    found = False  # whether a word that matters has been denied
     word = first
     while word < end:
         if word > first and (marks[word] & AFTER_COMMA or cue[word] & AND):
@@ -209,6 +232,9 @@ def _deny_after(cue: Ints, after: Ints, gap: Ints, marks: Ints, at: int, negated
             paused = False
         elif word > first and cue[word] & (PREPOSITION | HARMLESS) and gap[word] != JOINED:
             paused = True
+        elif found and cue[word] & CLAUSE:  # `CT without contrast shows a mass`
+            paused = True
+        found = found or not (stop[word] or cue[word])
         following = max(int(after[word]), word + 1)
         negated[word:following] |= not paused and not cue[word] & _DENIES
         word = following

@@ -40,6 +40,11 @@ SENTENCES = {
         The ^pain did not improve with ^rest.
         Not only ^fever but ^rigors.
         She has ^anemia and ~infarction was ruled out.
+        CT without ~contrast shows a ^mass.
+        He denied ~fever and reported a ^cough.
+        He has denied any ~pain.
+        An ~HIV-negative man with ^cough.
+        Tests excluded ~pneumonia.
         Admitted with ^cough, ~embolism was excluded.
         ~Fever, ~chills and ~rash were absent.
         We ruled out ~fracture.
@@ -114,6 +119,11 @@ def test_cues_deny_what_a_reader_takes_as_denied(language, marked):
     signs = list(re.finditer("[~^]", marked))
     found = ["~" if flags[sign.start() - before] else "^" for before, sign in enumerate(signs)]
     assert found == [sign[0] for sign in signs]
+
+
+def test_a_heading_denies_the_lines_under_it():
+    corpus = Analyzer().analyze_texts(["Denies:\n- fever\n- night sweats\nReports:\n- cough"])
+    assert corpus.negated.tolist() == [False, True, True, True, False, False]
 
 
 def test_a_language_without_cues_denies_nothing_and_says_so():

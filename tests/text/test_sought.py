@@ -113,11 +113,7 @@ FINDS = {
     "東京|タワー|ガイド": "japanese",
     "chest pain": "emoji",
 }
-# A space says nothing of how near the number is, so these may find more.
-LOOSE = {"IL 6": "il6,il2"}
-CASES = [
-    (it, LOOSE.get(it, found)) for phrases, found in FINDS.items() for it in phrases.split("|")
-]
+CASES = [(it, found) for phrases, found in FINDS.items() for it in phrases.split("|")]
 
 WORDS = """pain Fever the of AS IT WHO AIDS A I vitamin Dr. St. etc. mg. E. No. 5 5. 2.5 .5 1,000
     500mg COVID-19 HER2+ HER2- CT- C++ x-ray follow up doesn't Crohn's <b>bold</b> caf&eacute; (see)
