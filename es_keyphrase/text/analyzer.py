@@ -33,7 +33,7 @@ _CACHED_FORMS = 150_000
 _SEED = np.int64(int.from_bytes(os.urandom(7)))
 
 
-class _Words(NamedTuple):
+class _Columns(NamedTuple):
     """The arrays of a Corpus that have an entry a word."""
 
     form: Ints
@@ -99,7 +99,7 @@ class Analyzer:
         else:
             chunks = batched(texts, len(texts), _CHUNK, len)
             parts, ptrs = zip(*[self._analyze(it, lexicon) for it in chunks], strict=True)
-            words = _Words(*map(np.concatenate, zip(*parts, strict=True)))
+            words = _Columns(*map(np.concatenate, zip(*parts, strict=True)))
             segment_ptr = pointers(np.concatenate(list(map(np.diff, ptrs))))
         return Corpus(
             lexicon,
@@ -110,7 +110,7 @@ class Analyzer:
             [field for record in records for field, _ in record.texts],
         )
 
-    def _analyze(self, texts: list[str], lexicon: Lexicon) -> tuple[_Words, Ints]:
+    def _analyze(self, texts: list[str], lexicon: Lexicon) -> tuple[_Columns, Ints]:
         """Return the texts' words, and the boundaries of the texts among them."""
         chunk, version = _Chunk(texts, self.version), self.version
         edits: dict[int, list[Edit]] = {}
@@ -132,7 +132,7 @@ class Analyzer:
         for segment, own in edits.items():
             span = slice(ptr[segment], ptr[segment + 1])
             left[span], right[span] = stored_spans(own, left[span], right[span])
-        return _Words(form, stop, left, right, gap, marks, shape.copy()), ptr
+        return _Columns(form, stop, left, right, gap, marks, shape.copy()), ptr
 
     def _warn_of_script(self, corpus: Corpus, records: Sequence[Record]) -> None:
         letters = corpus.end - corpus.start

@@ -5,14 +5,11 @@ a library changes the stems of a stored model.
 """
 
 import re
-from collections.abc import Callable
 from functools import cache
 
-from .alphabets import one_spelling
+from .alphabets import Rewrite, one_spelling
 from .folding import fold, without_accents
 from .languages import word_lists
-
-Rewrite = Callable[[str], str]
 
 # Each takes English to one of two spellings. `-sis` goes to its plural, which Snowball can cut.
 _ENGLISH = {

@@ -78,9 +78,8 @@ def _negated(ids: Ints, gap: Ints, marks: Ints, stop: Bools, child: Ints, action
     negated = np.zeros(len(ids), np.bool_)
     for at in range(len(ids)):
         if cue[at] and action[child[0, ids[at]]] & (DENIES_NEXT | DENIES_VERB):
-            negated[at + 1 : after[at]] = (
-                True  # the `change` of `no change`, the `sign` of `no sign of`
-            )
+            # A cue's own later words count too: the `change` of `no change`.
+            negated[at + 1 : after[at]] = True
         if cue[at] & (_DENIES | ANSWER) and not cue[at] & HARMLESS:
             _apply(cue, after, gap, marks, stop, at, negated)
     return negated
@@ -245,7 +244,7 @@ def _deny_before(cue: Ints, gap: Ints, marks: Ints, stop: Bools, at: int, negate
     """Deny the subject of `fever was ruled out`, which may be a list."""
     while gap[at] < SENTENCE and (cue[at - 1] & COPULA or (stop[at - 1] and not cue[at - 1])):
         at -= 1
-    first = item = at  # how far back the subject surely reaches, and its last complete item
+    first = item = at  # where the subject starts, and where the last item of its list does
     listed = False
     while gap[first] < SENTENCE and at - first < _REACH and not cue[first - 1] & ENDS:
         if first < at and marks[first] & (AFTER_SEMICOLON | AFTER_COLON | AFTER_OPENING):
@@ -256,7 +255,7 @@ def _deny_before(cue: Ints, gap: Ints, marks: Ints, stop: Bools, at: int, negate
             first = item if item < at else first
             break
         if cue[first - 1] & (AND | OR) or marks[first] & AFTER_COMMA:
-            item, listed = min(item, first) if item == at else item, True
+            item, listed = item if listed else first, True
         if cue[first - 1] & PREPOSITION and listed:
             first = item
             break

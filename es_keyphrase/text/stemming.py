@@ -1,16 +1,13 @@
 """Snowball stems, and what each language needs around them."""
 
 import re
-from collections.abc import Callable
 from functools import partial
 
 import snowballstemmer
 
-from .alphabets import fold_for_stemming
+from .alphabets import Rewrite, fold_for_stemming
 from .folding import TO_LATIN, without_accents
 from .lemmas import english_stemmer, lemmatised
-
-Stem = Callable[[str], str]
 
 # In these languages an accent is often left off; in the others it makes another letter.
 _LOOSE_ACCENTS = {"catalan", "dutch", "french", "italian", "portuguese", "romanian", "spanish"}
@@ -28,11 +25,11 @@ _IRREGULAR = {"ηπαρ": "ηπατοσ", "ιο": "ιοσ"}
 _LETTER_NAME = re.compile("[αβεζηικμνορτυχ][0-9.]*|ιιι?")
 
 
-def stemmer(language: str, version: int) -> Stem:
+def stemmer(language: str, version: int) -> Rewrite:
     """Return the function from a folded word to its stem. It is not safe to share over threads."""
     compiled = snowballstemmer.stemmer(language)
     compiled.maxCacheSize = 0  # the lexicon asks once for each word, so a cache only costs time
-    snowball: Stem = compiled.stemWord
+    snowball: Rewrite = compiled.stemWord
     if version == 1:
         return _regular(language, snowball)
     if language in ("english", "porter"):
@@ -40,7 +37,7 @@ def stemmer(language: str, version: int) -> Stem:
     return fold_for_stemming(language, lemmatised(language, _regular(language, snowball)))
 
 
-def _regular(language: str, snowball: Stem) -> Stem:
+def _regular(language: str, snowball: Rewrite) -> Rewrite:
     if language == "greek":
         return partial(_greek, snowball)
     if language in ("english", "porter"):
@@ -50,7 +47,7 @@ def _regular(language: str, snowball: Stem) -> Stem:
     return snowball
 
 
-def _greek(snowball: Stem, word: str) -> str:
+def _greek(snowball: Rewrite, word: str) -> str:
     """Give Snowball every case of a word with the same ending.
 
     By itself it parts αναιμία from αναιμίας and γαστρικός from γαστρικού, and leaves nothing of

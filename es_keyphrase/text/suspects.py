@@ -59,15 +59,15 @@ def _may_be_markup(codes: Ints, kinds: Ints, at: int) -> bool:
 
 
 @kernel
-def _suspects(codes: Ints, kinds: Ints, punctuation: Ints, is_sign: Bools) -> tuple[Ints, Ints]:
+def _suspects(codes: Ints, kinds: Ints, others: Ints, is_sign: Bools) -> tuple[Ints, Ints]:
     """Return places, (n,), and the starts and ends of runs, (m, 2).
 
     codes, kinds: (n_characters,) code points, ending in padding, and their classes.
-    punctuation: the places of line breaks and marks. is_sign: (128,) by code point.
+    others: the places of line breaks and punctuation. is_sign: (128,) by code point.
     """
-    places, runs = np.empty(len(punctuation), np.int64), np.empty((len(punctuation), 2), np.int64)
+    places, runs = np.empty(len(others), np.int64), np.empty((len(others), 2), np.int64)
     n_places = n_runs = right = 0
-    for at in punctuation:
+    for at in others:
         code = codes[at]
         if kinds[at] == NEWLINE:
             before = at - 1

@@ -9,7 +9,7 @@ from ..core import limits
 from . import alphabets, languages
 from .folding import fold
 from .markup import MENDED
-from .stemming import Stem, stemmer
+from .stemming import stemmer
 
 # Greek words end in a vowel, ς or a few patterns with ν; most abbreviations do not.
 _CLIPPED = re.compile("[βγδζθκλμξπρτφχψ]$|[^ωαυηι]ν$|^[b-df-hj-np-tv-xz]{2,}$")
@@ -40,7 +40,7 @@ class WordRules:
 
     def __init__(self, names: tuple[str, ...]) -> None:
         self._roles = languages.roles(names, self.version)
-        self._stemmers: dict[str, Stem] = {}
+        self._stemmers: dict[str, alphabets.Rewrite] = {}
         for name in names:
             for script in languages.scripts(name):
                 self._stemmers.setdefault(script, stemmer(name, self.version))
