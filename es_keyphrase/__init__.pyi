@@ -34,6 +34,7 @@ from .jobs.local import local_stop as local_stop
 from .jobs.mine import mine as mine
 from .jobs.phrases import phrases as phrases
 from .jobs.phrases import terms as terms
+from .jobs.record import record as record
 from .jobs.remove import remove as remove
 from .jobs.rollback import rollback as rollback
 from .jobs.search import phrase_query as phrase_query

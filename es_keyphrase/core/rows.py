@@ -33,6 +33,7 @@ class PhraseRow(TypedDict):
     key: str
     field: str
     spans: list[list[int]]
+    negated: list[bool]  # one flag a span
 
 
 class PhraseListing(TypedDict):

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from ..core.errors import InputError
 from ..core.options import Options, Texts, as_texts, option, takes
 from ..core.rows import Path
-from ..engine.client.connection import Connection, as_cluster
+from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.store.models import Live, open_index, save_curation
 from ..mining.settings import LONGEST
 from ..model import Curation
 from ..text.analyzer import Analyzer
+from .common.presence import still_shared
 from .common.results import CurationRow
-from .common.wordings import check_lengths, stems_of
+from .common.wordings import check_lengths, live_curation, stems_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +34,9 @@ class CurateOptions(Options):
     synonyms: Mapping[str, str] | Path | None = option(
         None, "A table of terms and what they mean.", metavar="FILE"
     )
+    accept_abbreviations: bool = option(
+        False, "Make a synonym of each abbreviation that the records give only one meaning."
+    )
     forget: tuple[str, ...] = option(
         (), "Undo a block, pin, stop word or synonym.", metavar="TEXT", convert=as_texts
     )
@@ -44,12 +48,16 @@ def curate(cluster: Connection, index: str, *, options: CurateOptions) -> list[C
 
     `synonyms` maps a term to the one it stands for, or is a table of those two columns. Searches
     and lists follow at once; vectors, labels and keywords after the next `mine`.
+    A call that only reads also lists the abbreviations that the records define.
     """
     cluster = as_cluster(cluster)
     live = open_index(cluster, index)
     synonyms = options.synonyms
     if synonyms is not None and not isinstance(synonyms, Mapping):
         synonyms = _read_synonyms(synonyms)
+    if options.accept_abbreviations:
+        offered = (row for row in _abbreviations(cluster, live) if row["kind"] == "abbreviation")
+        synonyms = {**{row["text"]: row["means"] for row in offered}, **(synonyms or {})}
     change = Curation(
         blocked=_tidy(options.block),
         pinned=_tidy(options.pin),
@@ -58,11 +66,39 @@ def curate(cluster: Connection, index: str, *, options: CurateOptions) -> list[C
     )
     dropped = _tidy(options.forget)
     if change == Curation() and not dropped:
-        return _rows(live, live.curation)
+        return _rows(live, live.curation) + _abbreviations(cluster, live)
     analyzer = live.model.analyzer
     _check(analyzer, change)
     saved = save_curation(cluster, index, lambda old: _merged(analyzer, old, change, dropped))
     return _rows(live, saved)
+
+
+def _abbreviations(cluster: Cluster, live: Live) -> list[CurationRow]:
+    """List each meaning of the abbreviations that are neither synonyms nor blocked."""
+    if live.model.terms is None or (live.state.live and live.state.live.keywords_only):
+        return []
+    rows: list[CurationRow] = [
+        {
+            "kind": "ambiguous abbreviation" if entry["ambiguous"] else "abbreviation",
+            "text": entry["abbreviation"],
+            "means": meaning["text"],
+            "mined": False,
+        }
+        for entry in live.model.terms.abbreviations
+        for meaning in entry["meanings"]
+    ]
+    analyzer, curation = live.model.analyzer, live.curation
+    texts = [text for row in rows for text in (row["text"], row["means"])]
+    shared = still_shared(cluster, live, texts) - live_curation(cluster, live).blocked_among(texts)
+    stems = dict(zip(texts, stems_of(analyzer, texts), strict=True))
+    settled = {(), *stems_of(analyzer, [*curation.synonyms, *curation.synonyms.values()])}
+    return [
+        row
+        for row in rows
+        if shared >= {row["text"], row["means"]}
+        and stems[row["text"]] not in settled
+        and stems[row["means"]] not in ((), stems[row["text"]])
+    ]
 
 
 def _spaced(text: str) -> str:

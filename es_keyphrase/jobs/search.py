@@ -3,27 +3,49 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..core import limits
-from ..core.errors import InputError, LimitError
+from ..core.errors import InputError, LimitError, ModelError, SettingsError
 from ..core.options import Options, Texts, as_query, as_texts, option, takes
-from ..core.rows import PhraseRow
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.query import hits, queries
-from ..engine.query.queries import Query, Wording
-from ..engine.store.layout import record_label
+from ..engine.query.phrases import MentionKind, phrase_match
+from ..engine.query.queries import Query
 from ..engine.store.models import Live, open_index, require_enriched
-from .common.results import FacetValue, Hit, SearchResult
-from .common.snippets import Locator, hit_row
-from .common.wordings import check_lengths, curated, stems_of
+from ..engine.store.stems import marks_negation
+from ..text.cues import with_cues
+from .common.asking import fields_option
+from .common.facets import facet_request, facets
+from .common.labels import covered_labels
+from .common.locating import located
+from .common.results import Hit, SearchResult
+from .common.snippets import hit_row
+from .common.wordings import Phrase, check_lengths, live_curation
 
-_SPARE_VALUES = 100  # asked for beyond a facet's size, since one large group may fill its top
-_EXACT_GROUPS = 100
+_UNSEARCHABLE = (
+    "A phrase has only stop words or signs, which are not indexed, so no record holds it."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
-class PhraseQueryOptions(Options):
+class MatchOptions(Options):
+    """When a record holds a phrase."""
+
+    window: int | None = option(
+        None,
+        "How many words a phrase may span.",
+        otherwise="its length + 2",
+        least=1,
+        most=limits.SEARCH_WINDOW,
+    )
+    mentions: MentionKind = option(
+        "any", 'Which mentions of a phrase count: "no fever" is a negated mention of fever.'
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class PhraseQueryOptions(MatchOptions):
     """What a record must meet, beside holding every phrase of the search."""
 
     any_of: tuple[str, ...] = option(
@@ -32,15 +54,15 @@ class PhraseQueryOptions(Options):
     none_of: tuple[str, ...] = option(
         (), "The record holds none of these.", flag="--not", metavar="PHRASE", convert=as_texts
     )
-    window: int | None = option(
-        None,
-        "How many words a phrase may span.",
-        otherwise="its length + 2",
-        least=1,
-        most=limits.SEARCH_WINDOW,
-    )
     labels: tuple[str, ...] = option(
         (), "The record has one of these labels.", flag="--label", metavar="LABEL", convert=as_texts
+    )
+    with_labels: tuple[str, ...] = option(
+        (),
+        "The record has all these values of the labels facet.",
+        flag="--with-label",
+        metavar="VALUE",
+        convert=as_texts,
     )
     phrases: tuple[str, ...] = option(
         (),
@@ -65,12 +87,15 @@ class SearchOptions(PhraseQueryOptions):
     offset: int = option(0, "How many records to pass over first.", least=0)
     facets: bool = option(False, "Count the labels, phrases and keywords of all the matches.")
     facet_size: int = option(10, "How many values each facet has.", least=1, most=1_000)
+    fields: tuple[str, ...] = fields_option()
 
 
 class _Plan(NamedTuple):
     query: Query
-    wanted: dict[str, list[Wording]]
-    unsearchable: list[str]
+    narrows: bool  # false for the query that matches every record
+    sought: dict[str, Phrase]
+    wanted: list[str]  # the phrases to mark in the hits
+    notes: list[str]
 
 
 @takes(SearchOptions)
@@ -80,26 +105,31 @@ def search(
     """Find the records that hold a phrase, or all of several, tightest match first.
 
     A phrase matches in any inflection, in order, inside one sentence and inside `window` words,
-    by default two more than its length.
+    by default two more than its length. With `facets` and nothing to seek, it surveys the index.
     """
     cluster = as_cluster(cluster)
     live = open_index(cluster, index, partial=True)
-    plan = _plan(cluster, live, phrase, options)
-    body = hits.request(live, plan.query, options.size, texts=True) | {"track_total_hits": True}
+    plan = _plan(cluster, live, phrase, options, may_match_all=options.facets)
+    body = hits.request(live, plan.query, options.size, texts=True, fields=options.fields)
+    body["track_total_hits"] = True
     if options.facets:
-        body["aggs"] = _aggregations(live, options.facet_size)
-    first, found = hits.ranked(cluster, live, body, options.offset)
-    if not first["hits"]["total"]["value"]:
+        body["aggs"] = facet_request(live, options.facet_size)
+    first, found = hits.ranked(cluster, live, body, options.offset, options.fields)
+    if not (total := first["hits"]["total"]["value"]):
         require_enriched(cluster, live)
+    subset = plan.query if plan.narrows else None
     return {
-        "total": first["hits"]["total"]["value"],
+        "total": total,
         "hits": [
             row
             for start in range(0, len(found), hits.PAGE)
-            for row in _rows(live, plan, found[start : start + hits.PAGE])
+            for row in _rows(live, plan, found[start : start + hits.PAGE], options)
         ],
-        "facets": _facets(cluster, live, first, options.facet_size) if options.facets else {},
-        "unsearchable": plan.unsearchable,
+        "facets": facets(cluster, live, subset, first, options.facet_size)
+        if options.facets
+        else {},
+        "unsearchable": [text for text, it in plan.sought.items() if not it.wordings],
+        "notes": plan.notes,
     }
 
 
@@ -112,83 +142,91 @@ def phrase_query(
     return _plan(cluster, open_index(cluster, index, partial=True), phrase, options).query
 
 
-def _plan(cluster: Cluster, live: Live, phrase: Texts, options: PhraseQueryOptions) -> _Plan:
+def sought_phrases(
+    cluster: Cluster, live: Live, texts: Sequence[str], options: MatchOptions
+) -> dict[str, Phrase]:
+    """Return what to look for, for each typed phrase; refuse what the index cannot answer."""
     live.require_vectors()
-    groups = [as_texts(phrase), options.any_of, options.none_of]
-    texts = [text for group in groups for text in group]
-    filters = _filters(live, options)
-    if not texts and not filters:
-        raise InputError("There is nothing to search for. Give a phrase, a label or a filter.")
     if len(texts) > limits.SEARCH_PHRASES:
         raise LimitError(
             f"The search has more than {limits.SEARCH_PHRASES} phrases. Split it into several."
         )
     check_lengths(texts)
-    rules = curated(cluster, live)
-    stems = stems_of(live.model.analyzer, texts)
-    ways = {
-        text: rules.wordings(found, options.window)
-        for text, found in zip(texts, stems, strict=True)
-    }
-    unsearchable = [text for text, wordings in ways.items() if not wordings]
-    if unsearchable:
-        logging.getLogger("es_keyphrase").warning(
-            "A phrase has only stop words or signs, which are not indexed, so no record holds it."
+    if options.mentions != "any":
+        _require_negation(live)
+    curation = live_curation(cluster, live)
+    return {text: curation.phrase(text, options.window) for text in texts}
+
+
+def _require_negation(live: Live) -> None:
+    if not marks_negation(live.model):
+        raise ModelError(
+            f"The model of {live.target!r} is from an earlier release, which did not mark negated "
+            "mentions. Run `mine` on it again, or leave `mentions=` out."
         )
-    every, some, none = ([ways[text] for text in group] for group in groups)
-    query = queries.phrase_match(live.layout, every, some, none, filters)
-    return _Plan(query, {text: ways[text] for text in groups[0] + groups[1]}, unsearchable)
+    if not with_cues(languages := live.model.settings.languages):
+        raise SettingsError(
+            f"There are no negation cues for {' or '.join(languages)}, so no mention is known to "
+            "be negated. Leave `mentions=` out."
+        )
 
 
-def _filters(live: Live, options: PhraseQueryOptions) -> list[Query]:
+def _notes(live: Live, sought: dict[str, Phrase], mentions: MentionKind) -> list[str]:
+    notes = [it.note if it.wordings else _UNSEARCHABLE for it in sought.values()]
+    if mentions != "any":
+        languages = live.model.settings.languages
+        notes += [
+            f"There are no negation cues for {name}, so every mention in it counts as affirmed."
+            for name in languages
+            if name not in with_cues(languages)
+        ]
+    return list(dict.fromkeys(filter(None, notes)))
+
+
+def _plan(
+    cluster: Cluster,
+    live: Live,
+    phrase: Texts,
+    options: PhraseQueryOptions,
+    may_match_all: bool = False,
+) -> _Plan:
+    groups = [as_texts(phrase), options.any_of, options.none_of]
+    sought = sought_phrases(cluster, live, [text for group in groups for text in group], options)
+    filters = _filters(cluster, live, options)
+    narrows = bool(sought or filters)
+    if not narrows and not may_match_all:
+        raise InputError(
+            "There is nothing to search for. Give a phrase, a label or a filter, or "
+            "`facets=True` for a first look at the index."
+        )
+    notes = _notes(live, sought, options.mentions)
+    for note in notes:
+        logging.getLogger("es_keyphrase").warning(note)
+    every, some, none = ([sought[text].wordings for text in group] for group in groups)
+    query = phrase_match(live.layout, every, some, none, filters, options.mentions)
+    return _Plan(query, narrows, sought, [*groups[0], *groups[1]], notes)
+
+
+def _filters(cluster: Cluster, live: Live, options: PhraseQueryOptions) -> list[Query]:
     layout = live.layout
     filters = queries.user_filter(options.filter)
     if options.labels:
-        filters.append(queries.has_label(layout, options.labels))
+        filters.append(queries.has_label(layout, covered_labels(cluster, live, options.labels)))
+    filters += [queries.has_label(layout, [label]) for label in options.with_labels]
     chosen = {layout.phrases: options.phrases, layout.keywords: options.keywords}
     return filters + [
         queries.has_value(field, [value]) for field in chosen for value in chosen[field]
     ]
 
 
-def _rows(live: Live, plan: _Plan, found: Sequence[hits.Found]) -> list[Hit]:
+def _rows(
+    live: Live, plan: _Plan, found: Sequence[hits.Found], options: SearchOptions
+) -> list[Hit]:
     records = [hit.record(live.model.settings.fields) for hit in found]
-    locator = Locator(live.model.analyzer.analyze(records))
-    phrases: list[list[PhraseRow]] = [[] for _ in records]
-    for text, wordings in plan.wanted.items():
-        for doc, row in locator.rows(text, wordings):
-            phrases[doc].append(row)
-    return list(map(hit_row, found, records, phrases))
-
-
-def _aggregations(live: Live, size: int) -> dict[str, Any]:
-    # Like every list, a facet leaves out the wording of only a few records: it may be a name.
-    shared = {"size": 2 * size, "min_doc_count": live.model.min_records}
-    groups = {}
-    if live.model.settings.fields.group:  # the records of one group count as one
-        shared["size"] += _SPARE_VALUES
-        distinct = {"field": live.layout.group, "precision_threshold": _EXACT_GROUPS}
-        groups = {"aggs": {"groups": {"cardinality": distinct}}}
-    return {
-        "labels": {"terms": {"field": live.layout.labels, "size": size}},
-        "phrases": {"terms": {"field": live.layout.phrases, **shared}, **groups},
-        "keywords": {"terms": {"field": live.layout.keywords, **shared}, **groups},
-    }
-
-
-def _facets(
-    cluster: Cluster, live: Live, reply: dict[str, Any], size: int
-) -> dict[str, list[FacetValue]]:
-    facets: dict[str, list[FacetValue]] = {}
-    for name in ("labels", "phrases", "keywords"):
-        buckets = reply.get("aggregations", {}).get(name, {}).get("buckets", [])
-        if name != "labels":
-            least = live.model.min_records
-            buckets = [b for b in buckets if "groups" not in b or b["groups"]["value"] >= least]
-            allowed = curated(cluster, live).allowed([bucket["key"] for bucket in buckets])
-            buckets = [bucket for bucket, shown in zip(buckets, allowed, strict=True) if shown]
-        facets[name] = [
-            {"value": record_label(bucket["key"]), "count": bucket["doc_count"]}
-            for bucket in buckets[:size]
-        ]
-    return facets
+    wordings = {text: plan.sought[text].wordings for text in plan.wanted}
+    corpus = live.model.analyzer.analyze(records if wordings else [])
+    phrases = located(corpus, wordings, options.mentions) or [[] for _ in records]
+    return [
+        hit_row(live, hit, options.fields, record, rows)
+        for hit, record, rows in zip(found, records, phrases, strict=True)
+    ]

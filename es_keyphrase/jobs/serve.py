@@ -48,6 +48,7 @@ def prepare(cluster: Connection, names: Sequence[str] = ()) -> None:
     for model in (live.model for live in opened):
         reading = model.read([Record.of(_PRACTICE)])
         reading.queries()
+        _ = reading.related
         reading.keywords()
         completer(model)
         if model.can_label:

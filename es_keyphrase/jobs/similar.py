@@ -1,8 +1,9 @@
 """Finding the records that are nearest to a text, or to a stored record."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from functools import partial
+from itertools import chain, islice, repeat
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,15 +12,19 @@ from ..core import limits
 from ..core.errors import InputError, LimitError
 from ..core.options import Options, as_query, as_texts, option, takes
 from ..core.rows import Progress, silent
-from ..core.sparse import Sparse, best_places, marked_in_runs, owners, pointers
+from ..core.sparse import Sparse
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.query import queries
-from ..engine.query.hits import Found, stored
+from ..engine.query.hits import Found
 from ..engine.query.neighbours import nearest
-from ..engine.query.queries import Query
+from ..engine.query.queries import Query, Space
 from ..engine.store.models import Live, open_index, require_enriched
+from ..model.reading import Reading
 from ..text.records import Record
-from .common.asking import each_batch, one_record, own_ids
+from .common.asking import each_batch, fields_option, one_record, own_ids, stored_record
+from .common.copies import originals
+from .common.labels import covered_labels
+from .common.resemblance import shared_phrases
 from .common.results import Hit, SimilarRow
 from .common.snippets import hit_row
 
@@ -27,6 +32,8 @@ if TYPE_CHECKING:
     from ..files import Inputs
 
 _HITS_A_BATCH = 2_000
+_OVERFETCH = 4  # times as many records are read, again and again, until enough are no copies
+_ROUNDING = 1e-6  # of a score, which the cluster holds in 32 bits
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +52,11 @@ class _Scope(Options):
 class SimilarOptions(_Scope):
     size: int = option(10, "How many records to show.", least=1, most=limits.NEIGHBOURS)
     evidence: bool = option(False, "Name the phrases that each hit shares; without them is faster.")
+    min_score: float = option(
+        0.0, "Leave out records that score less than this.", metavar="S", least=0, most=1
+    )
+    fold_copies: bool = option(False, "Show near-copies of one text as one hit.")
+    fields: tuple[str, ...] = fields_option()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,20 +127,21 @@ def similar_query(
     cluster = as_cluster(cluster)
     live = open_index(cluster, index, partial=True)
     live.require_vectors()
-    ids, weights = live.model.read([_subject(cluster, live, text, id)]).queries().row(0)
+    space, vectors = _vectors(live, live.model.read([_subject(cluster, live, text, id)]))
+    ids, weights = vectors.row(0)
     if options.max_phrases is not None:
         heaviest = np.argsort(-weights, kind="stable")[: options.max_phrases]
         ids, weights = ids[heaviest], weights[heaviest]
-    clauses = queries.feature_clauses(live, ids, weights)
+    clauses = space.clauses(ids, weights)
     if len(clauses) > limits.QUERY_CLAUSES:
         raise LimitError(
             f"The text needs {len(clauses):,} clauses; a query holds {limits.QUERY_CLAUSES:,}. "
             "Set `max_phrases=`, or run `similar` itself, which adds up several queries."
         )
-    filters = _filters(live, options)
+    filters = _filters(cluster, live, options)
     if id is not None:
-        filters.append(queries.negated(queries.has_id(live.layout, [id])))
-    return queries.cosine(live, clauses, filters, options.script)
+        filters.append(queries.unless(queries.has_id(live.layout, [id])))
+    return space.cosine(clauses, filters, options.script)
 
 
 def _subject(cluster: Cluster, live: Live, text: str | None, id: str | None) -> Record:
@@ -136,25 +149,20 @@ def _subject(cluster: Cluster, live: Live, text: str | None, id: str | None) -> 
         return one_record(text)
     if text is not None or id is None:
         raise InputError("Give either a text or the id of a stored record.")
-    records = [
-        hit.record(live.model.settings.fields) for hit in stored(cluster, live, as_texts(id))
-    ]
-    if not records:
-        raise InputError(
-            f"{live.target!r} has no enriched record with the id {id[:100]!r}. Check the id; "
-            f"for a new record, run `es-keyphrase enrich {live.target}` first."
-        )
-    if any(record.texts != records[0].texts for record in records):
-        raise InputError(
-            f"Several records have the id {id[:100]!r}, under different routing values or in "
-            "different indices. Give the text of the one that you mean."
-        )
-    return records[0]
+    return stored_record(cluster, live, id).record(live.model.settings.fields)
 
 
-def _filters(live: Live, scope: _Scope) -> list[Query]:
-    by_label = [queries.has_label(live.layout, scope.labels)] if scope.labels else []
+def _filters(cluster: Cluster, live: Live, scope: _Scope) -> list[Query]:
+    labels = covered_labels(cluster, live, scope.labels) if scope.labels else ()
+    by_label = [queries.has_label(live.layout, labels)] if labels else []
     return by_label + queries.user_filter(scope.filter)
+
+
+def _vectors(live: Live, reading: Reading) -> tuple[Space, Sparse]:
+    """Older models and the paper's have only the vectors of their phrases."""
+    if reading.related is None:
+        return queries.phrase_space(live), reading.queries()
+    return queries.related_space(live), reading.related.boosts
 
 
 def _hits(
@@ -164,29 +172,64 @@ def _hits(
     selves: Sequence[str | None],
     options: SimilarOptions,
 ) -> list[list[Hit]]:
-    size, filters, evidence = options.size, _filters(live, options), options.evidence
-    vectors = live.model.read(records).queries()
-    found = nearest(cluster, live, vectors, size, filters, skip=selves, script=True, texts=evidence)
-    if not all(found):
-        require_enriched(cluster, live, vectors=True)
-    if evidence:
-        return _explained(live, vectors, found)
-    return [[hit_row(hit) for hit in hits] for hits in found]
+    asked, filters = live.model.read(records), _filters(cluster, live, options)
+    space, vectors = _vectors(live, asked)
+
+    def best(rows: Sequence[int], size: int) -> list[list[Found]]:
+        results = nearest(
+            cluster,
+            live,
+            vectors if len(rows) == len(records) else vectors.take(np.array(rows)),
+            size,
+            filters,
+            space=space,
+            skip=[selves[row] for row in rows],
+            script=True,
+            texts=options.evidence or options.fold_copies,
+            fields=options.fields,
+        )
+        if not all(results):
+            require_enriched(cluster, live, vectors=True)
+        least = options.min_score - _ROUNDING
+        return [[hit for hit in hits if hit.score >= least] for hits in results]
+
+    if not options.fold_copies:
+        return _rows(live, asked, best(range(len(records)), options.size), options)
+    folded = _folded(live, best, len(records), options.size)
+    rows = _rows(live, asked, [[group[0] for group in groups] for groups in folded], options)
+    for row, group in zip(chain(*rows), chain(*folded), strict=True):
+        row["copies"] = [copy.id for copy in group[1:]]
+    return rows
 
 
-def _explained(live: Live, vectors: Sparse, found: list[list[Found]]) -> list[list[Hit]]:
-    """Give each hit the query's phrases that stand in it, those that weigh most first."""
-    records = [hit.record(live.model.settings.fields) for hits in found for hit in hits]
-    reading = live.model.read(records)
-    held = reading.vectors()
-    ptr = pointers(list(map(len, found)))
-    # A key names a query and a phrase at once.
-    asked = owners(vectors.ptr).astype(np.int64) << 32 | vectors.ids
-    offered = owners(ptr).astype(np.int64).repeat(np.diff(held.ptr)) << 32 | held.ids
-    order = asked.argsort()
-    at = order.take(asked.searchsorted(offered, sorter=order), mode="clip")
-    parts = held.values * vectors.values.take(at) * (asked.take(at) == offered)
-    shared_ptr, places = best_places(parts, held.ptr, marked_in_runs(parts > 0, held.ptr))
-    phrases = reading.evidence(shared_ptr, held.ids.take(places))
-    rows = list(map(hit_row, chain.from_iterable(found), records, phrases))
-    return [rows[a:b] for a, b in pairwise(ptr.tolist())]
+def _folded(
+    live: Live, best: Callable[[Sequence[int], int], list[list[Found]]], n_texts: int, size: int
+) -> list[list[list[Found]]]:
+    """Return each text's `size` best groups of near-copies. `best` fetches some texts' hits."""
+    folded: list[list[list[Found]]] = [[] for _ in range(n_texts)]
+    waiting, fetched = list(range(n_texts)), size
+    while waiting:
+        fetched = min(_OVERFETCH * fetched + 1, limits.NEIGHBOURS)
+        rows, waiting = waiting, []
+        for row, hits in zip(rows, best(rows, fetched), strict=True):
+            groups: dict[int, list[Found]] = {}
+            reading = live.model.read([hit.record(live.model.settings.fields) for hit in hits])
+            for hit, original in zip(hits, originals(reading), strict=True):
+                groups.setdefault(original, []).append(hit)
+            folded[row] = list(groups.values())[:size]
+            # One group beyond the last shows that no more of its copies follow at the same score.
+            if len(groups) <= size and len(hits) == fetched < limits.NEIGHBOURS:
+                waiting.append(row)
+    return folded
+
+
+def _rows(
+    live: Live, asked: Reading, found: list[list[Found]], options: SimilarOptions
+) -> list[list[Hit]]:
+    if not options.evidence:
+        return [[hit_row(live, hit, options.fields) for hit in hits] for hits in found]
+    flat = list(chain(*found))
+    records = [hit.record(live.model.settings.fields) for hit in flat]
+    phrases = shared_phrases(asked, live.model.read(records), list(map(len, found)))
+    rows = map(partial(hit_row, live), flat, repeat(options.fields), records, phrases)
+    return [list(islice(rows, len(hits))) for hits in found]

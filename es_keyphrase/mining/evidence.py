@@ -8,6 +8,7 @@ from ..core.kernel import kernel
 from ..core.rows import PhraseRow
 from ..core.sparse import Ints
 from ..text.corpus import Corpus
+from ..text.markup import as_read
 from .authority import Found
 from .stream import Streamer
 
@@ -23,38 +24,55 @@ def phrase_rows(
     chosen, wanted = _occurrences(ids, ptr, matches.ids, matches.start, matches.doc_ptr)
     start, mask = matches.start[chosen], matches.mask[chosen]
     first, last = stream.first[start], stream.last[start + np.frexp(mask)[1] - 1]
-    segment = corpus.segment_ptr.searchsorted(first, side="right") - 1
-    spans = np.stack([corpus.start[first], corpus.end[last]], axis=1).tolist()
-
-    heads = np.flatnonzero((np.diff(wanted, prepend=-1) != 0) | (np.diff(segment, prepend=-1) != 0))
+    heads = row_heads(corpus, first, wanted)
     which, offset = (mask[heads, None] >> np.arange(16) & 1).nonzero()
     terms = start[heads][which] + offset
     stems = streamer.stems(corpus, stream, terms)
     lefts, rights = corpus.start[stream.first[terms]], corpus.end[stream.last[terms]]
     words = list(zip(lefts.tolist(), rights.tolist(), strict=True))
 
-    rows: list[PhraseRow] = []
-    for (a, b), (i, j), own, gapped in zip(
-        pairwise([*heads.tolist(), len(spans)]),
+    texts, keys = [], []
+    for (i, j), segment, gapped in zip(
         pairwise(which.searchsorted(np.arange(len(heads) + 1)).tolist()),
-        segment[heads].tolist(),
+        _segments(corpus, first[heads]).tolist(),
         (mask[heads] & (mask[heads] + 1)).tolist(),
         strict=True,
     ):
-        source = corpus.segment_texts[own]
-        if gapped:  # the words between its own are no part of it
-            text = " ".join([source[left:right] for left, right in dict.fromkeys(words[i:j])])
-        else:
-            text = source[spans[a][0] : spans[a][1]]
-        rows.append(
-            {
-                "text": " ".join(text.split()),
-                "key": " ".join(stems[i:j]),
-                "field": corpus.segment_fields[own],
-                "spans": spans[a:b],
-            }
-        )
+        # The words between those of a gapped phrase are no part of it.
+        pieces = dict.fromkeys(words[i:j]) if gapped else [(words[i][0], words[j - 1][1])]
+        source = corpus.segment_texts[segment]
+        text = " ".join([source[left:right] for left, right in pieces])
+        texts.append(" ".join(as_read(text).split()))
+        keys.append(" ".join(stems[i:j]))
+    rows = span_rows(corpus, first, last, heads, texts, keys)
     return [rows[a:b] for a, b in pairwise(wanted[heads].searchsorted(ptr).tolist())]
+
+
+def row_heads(corpus: Corpus, first: Ints, phrase: Ints) -> Ints:
+    """Return the spans at which a new row starts: where the phrase or the field changes.
+
+    first, phrase: (n_spans,), each span's first word and the number of its phrase.
+    """
+    changes = np.diff(phrase, prepend=-1) | np.diff(_segments(corpus, first), prepend=-1)
+    return np.flatnonzero(changes)
+
+
+def span_rows(
+    corpus: Corpus, first: Ints, last: Ints, heads: Ints, texts: list[str], keys: list[str]
+) -> list[PhraseRow]:
+    """Gather spans, given by their first and last words, into a row for each of `heads`."""
+    spans = np.stack([corpus.start[first], corpus.end[last]], axis=1).tolist()
+    negated = corpus.negated[first].tolist()
+    fields = map(corpus.segment_fields.__getitem__, _segments(corpus, first[heads]).tolist())
+    bounds = pairwise([*heads.tolist(), len(spans)])
+    return [
+        {"text": text, "key": key, "field": field, "spans": spans[a:b], "negated": negated[a:b]}
+        for text, key, field, (a, b) in zip(texts, keys, fields, bounds, strict=True)
+    ]
+
+
+def _segments(corpus: Corpus, words: Ints) -> Ints:
+    return corpus.segment_ptr.searchsorted(words, side="right") - 1
 
 
 @kernel

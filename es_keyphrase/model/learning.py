@@ -31,6 +31,7 @@ from ..labelling.validation import (
     validate,
 )
 from ..mining.authority import build, curated
+from ..mining.related import related_arrays
 from ..mining.spelling import listing_arrays, min_shared
 from ..mining.stream import Streamer
 from ..mining.weighting import Labelled
@@ -237,6 +238,8 @@ class Lesson:
             "phrases": authority.to_arrays(),
             "listing": listing_arrays(corpus, streamer, found, frequent, authority, known, pins),
         }
+        if not self.settings.mining.binary:
+            parts["related"] = related_arrays(found.stream, len(self.records), pins.blocked)
         signals = []
         if len(self.classes) > 1:
             batch = Batch(corpus, authority, found, source=self.source)

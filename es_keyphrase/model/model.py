@@ -20,6 +20,7 @@ from ..labelling.hierarchy import Hierarchy
 from ..labelling.neighbours import NEIGHBOURS
 from ..mining.authority import Authority
 from ..mining.listing import Listing
+from ..mining.related import Related
 from ..mining.stream import Streamer
 from ..text.analyzer import STEMMER, Analyzer
 from ..text.records import Record
@@ -91,6 +92,14 @@ class Model:
             return None
         with decoding():
             return Terms(self._arrays("terms"), self.classes, self.boilerplate)
+
+    @cached_property
+    def related(self) -> Related | None:
+        """How rare each stem is. Where it is absent, `similar` compares the phrases."""
+        if "related" not in self.parts:
+            return None
+        with decoding():
+            return Related(self._arrays("related"))
 
     @cached_property
     def boilerplate(self) -> Boilerplate:

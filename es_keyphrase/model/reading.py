@@ -9,6 +9,8 @@ from ..files import Vocabulary
 from ..labelling.neighbours import nearest
 from ..mining.authority import Found
 from ..mining.evidence import phrase_rows
+from ..mining.related import Telling
+from ..mining.stream import Stream
 from ..text.corpus import Corpus
 from . import answers
 
@@ -26,9 +28,19 @@ class Reading:
         return len(self.corpus)
 
     @lazy
+    def stream(self) -> Stream:
+        return self.model.streamer(self.corpus)
+
+    @lazy
+    def related(self) -> Telling | None:
+        """The stems that tell each record from the others, if the model knows them."""
+        known = self.model.related
+        return known.telling(self.corpus, self.stream, self.boilerplate) if known else None
+
+    @lazy
     def found(self) -> Found:
         """The model's phrases in the records."""
-        return self.model.authority.find(self.corpus, self.model.streamer(self.corpus))
+        return self.model.authority.find(self.corpus, self.stream)
 
     @lazy
     def whole(self) -> Sparse:

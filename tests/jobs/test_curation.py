@@ -25,7 +25,7 @@ def index(cluster, index_name):
 
 
 def listed(cluster, index):
-    return {row["text"].lower() for row in es_keyphrase.phrases(cluster, index)}
+    return {row["text"].lower() for row in es_keyphrase.phrases(cluster, index, all=True)}
 
 
 def found(cluster, index, phrase):
@@ -41,12 +41,12 @@ def test_a_class_lists_its_own_phrases_and_terms(cli, cluster, letters):
     assert {row["key"]: row["text"] for row in rows}["hydatid cyst"] == "hydatid cyst"
     assert {term["key"] for term in terms} == {stem for row in rows for stem in row["key"].split()}
     assert {term["key"]: term["text"] for term in terms}["albendazol"] == "albendazole"
-    with pytest.raises(SettingsError, match="no class '10'"):
+    with pytest.raises(SettingsError, match="no label '10'"):
         es_keyphrase.phrases(cluster, letters, label="10")
 
 
 def test_no_cell_of_the_csv_is_a_formula(cli, index, tmp_path):
-    assert cli("phrases", index, "--csv", tmp_path / "list.csv").returncode == 0
+    assert cli("phrases", index, "--all", "--csv", tmp_path / "list.csv").returncode == 0
 
     with (tmp_path / "list.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
@@ -58,13 +58,14 @@ def test_no_cell_of_the_csv_is_a_formula(cli, index, tmp_path):
 def test_a_block_hides_a_phrase_at_once(cluster, index):
     assert "kind regards" in listed(cluster, index)
 
-    es_keyphrase.curate(cluster, index, block="KIND REGARD")
+    es_keyphrase.curate(cluster, index, block=["KIND REGARD", "mild asthmas"])
 
     facets = es_keyphrase.search(cluster, index, "asthma", facets=True)["facets"]
-    offered = es_keyphrase.suggest(cluster, index, "kind")
+    offered = es_keyphrase.suggest(cluster, index, "mild")
     assert "kind regards" not in listed(cluster, index)
-    assert "kind regards" not in {row["value"].lower() for rows in facets.values() for row in rows}
-    assert [row["key"] for row in offered] == ["kind"]
+    assert "mild asthma" not in {row["value"].lower() for rows in facets.values() for row in rows}
+    assert "mild asthma" not in {row["key"] for row in es_keyphrase.phrases(cluster, index)}
+    assert "mild asthma" not in [row["key"] for row in offered]
     assert found(cluster, index, "kind regards") == {"=0", "=1"}
 
 

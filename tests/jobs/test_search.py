@@ -44,6 +44,9 @@ TEXTS = {
     "loosest": "Renal graft vessel failure.",
     "too-loose": "Renal graft vessel wall failure.",
     "split": "It is renal. Failure followed.",
+    "saint": "He has a St. Jude valve.",
+    "saints": "Seen at St Mary by a nurse of the night ward, Jude.",
+    "spelled": "An xray was ordered by e-mail.",
     "reversed": "Failure, renal.",
 }
 
@@ -149,12 +152,19 @@ def test_search_returns_exactly_the_brute_force_set(
         ("field:value OR wild*", {"syntax"}),
         ("wil*", set()),
         ('{{template}}"\\', {"syntax"}),
+        ("St. Jude", {"saint"}),
+        ("renal. Failure", {"split", "tight", "looser", "loosest"}),
+        ("x-ray", {"spelled"}),
+        ("email", {"spelled"}),
         ("bruised elbow", set()),
         ("elbow joints", {"array"}),
     ],
 )
 def test_a_phrase_finds_its_records_alone(cluster, cases, phrase, expected):
-    assert set(ids(es_keyphrase.search(cluster, cases, phrase))) == expected
+    found = es_keyphrase.search(cluster, cases, phrase)
+
+    assert set(ids(found)) == expected
+    assert all(hit["phrases"] for hit in found["hits"])
 
 
 def test_one_tight_match_outranks_many_loose_ones(cluster, cases):
@@ -177,11 +187,12 @@ def test_spans_count_code_points_of_their_own_field(cluster, cases):
             "start": 0,
             "text": TEXTS["astral"],
             "marks": [[start, end]],
+            "negated": [False],
             "more": False,
         }
     ]
     assert inside["phrases"] == [
-        {"text": "elbow", "key": "elbow", "field": "text[1]", "spans": [[0, 5]]}
+        {"text": "elbow", "key": "elbow", "field": "text[1]", "spans": [[0, 5]], "negated": [False]}
     ]
 
 
@@ -199,18 +210,14 @@ def test_pages_cover_a_large_result_once(cluster, index_name):
     assert page(offset=15_000) == []
 
 
-def test_filters_and_facets_agree(cluster, letters):
+def test_filters_limit_the_hits(cluster, letters):
     def total(**criteria):
         return es_keyphrase.search(cluster, letters, "chest pain", **criteria)["total"]
 
-    facets = es_keyphrase.search(cluster, letters, "chest pain", facets=True)["facets"]
-
-    assert facets["labels"] == [{"value": "410.9", "count": 5}, {"value": "486", "count": 2}]
     assert total(filter={"match": {"text": "smoker"}}) == 2
-    for name, values in facets.items():
-        assert values
-        assert [total(**{name: row["value"]}) for row in values] == [r["count"] for r in values]
-    assert min(row["count"] for row in facets["keywords"] + facets["phrases"]) >= 2
+    assert [total(labels=it) for it in ("410.9", "410", ["410.9", "486"])] == [5, 5, 7]
+    with pytest.raises(SettingsError, match="no label '41O'"):
+        total(labels="41O")
 
 
 def test_the_query_nests_in_the_callers_own(cluster, es, letters):

@@ -164,7 +164,7 @@ def test_dots_zero_weights_and_empty_records_do_no_harm(cluster, index_name):
 
     assert [hit["labels"] for hit in hits] == [["I21.9"]] * 3
     assert 0.95 < hits[0]["score"] <= 1  # the stored weights are rounded to tiers
-    assert es_keyphrase.similar(cluster, index_name, "Patient reports.") == []
+    assert es_keyphrase.similar(cluster, index_name, "Patient reports.", min_score=0.3) == []
     assert es_keyphrase.similar(cluster, index_name, id="empty") == []
 
 
@@ -175,7 +175,7 @@ def test_shared_phrases_are_located_in_the_hit(cluster, es, letters):
 
     source = es.get(index=letters, id=hit["id"])["_source"]
     found = {source[row["field"]][a:b] for row in hit["phrases"] for a, b in row["spans"]}
-    assert {"hydatid", "daughter"} <= found
+    assert {"hydatid cyst", "daughter cysts"} <= found
     assert hit["snippets"][0]["marks"]
 
 

@@ -8,12 +8,12 @@ from ...text.records import Fields, Record
 from ..client.connection import Cluster
 from ..store.layout import record_id, record_label
 from ..store.models import Live
-from .queries import Query, Wording, has_id, occurs
+from .queries import Query, has_id
 
 PAGE = 1_000
 
 _FEW = 100  # hits whose whole source comes sooner than the server can pick fields out of it
-_PARTS = "status error _shards timed_out hits.total.value"
+_PARTS = "status error _shards timed_out hits.total.value aggregations"
 _OF_A_HIT = "_score fields _source"
 _KEPT = ",".join(
     [f"responses.{name}" for name in _PARTS.split()]
@@ -22,7 +22,7 @@ _KEPT = ",".join(
 
 
 class Found(NamedTuple):
-    """A hit. `source` holds its text fields if they were asked for."""
+    """A hit. `source` holds at least the texts and the fields that were asked for."""
 
     id: str
     score: float
@@ -33,7 +33,9 @@ class Found(NamedTuple):
         return fields.record(self.source or {}, self.id)
 
 
-def request(live: Live, query: Query, size: int, texts: bool = False) -> dict[str, Any]:
+def request(
+    live: Live, query: Query, size: int, texts: bool = False, fields: Sequence[str] = ()
+) -> dict[str, Any]:
     """Return the body of a search whose reply `found` reads."""
     body = {
         "query": query,
@@ -41,8 +43,9 @@ def request(live: Live, query: Query, size: int, texts: bool = False) -> dict[st
         "track_total_hits": False,
         "docvalue_fields": [live.layout.id, live.layout.labels],
     }
-    if texts:
-        body["_source"] = size <= _FEW or list(live.model.settings.fields.text)
+    if texts or fields:
+        whole = size <= _FEW or "*" in fields
+        body["_source"] = whole or [*live.model.settings.fields.text, *fields]
     else:
         body["stored_fields"] = "_none_"
     return body
@@ -98,31 +101,24 @@ def pages(
 
 
 def ranked(
-    cluster: Cluster, live: Live, body: dict[str, Any], offset: int
+    cluster: Cluster, live: Live, body: dict[str, Any], offset: int, fields: Sequence[str]
 ) -> tuple[dict[str, Any], list[Found]]:
     """Return the reply that has the counts, and the hits from `offset` on, however deep."""
     end = offset + body["size"]
     if end <= PAGE:
         [first] = send(cluster, live, [in_order(live, body) | {"from": offset}])
         return first, found(live, first)
-    paged = body | request(live, body["query"], PAGE, texts=True) | {"track_total_hits": True}
+    paged = body | request(live, body["query"], PAGE, True, fields) | {"track_total_hits": True}
     replies = pages(cluster, live, paged, end)
     first = next(replies)
     hits = (hit for reply in chain([first], replies) for hit in found(live, reply))
     return first, list(islice(hits, offset, None))
 
 
-def stored(cluster: Cluster, live: Live, ids: Sequence[str]) -> list[Found]:
+def stored(
+    cluster: Cluster, live: Live, ids: Sequence[str], fields: Sequence[str] = ()
+) -> list[Found]:
     """Fetch the texts of the records with these ids, whatever their routing or backing index."""
     query = {"constant_score": {"filter": has_id(live.layout, ids)}}
-    replies = pages(cluster, live, request(live, query, PAGE, texts=True))
+    replies = pages(cluster, live, request(live, query, PAGE, True, fields))
     return [hit for reply in replies for hit in found(live, reply)]
-
-
-def any_holds(cluster: Cluster, live: Live, wordings: Sequence[Wording]) -> tuple[list[bool], int]:
-    """Tell for each phrase whether some record holds it, and how many records there are."""
-    first_only = {"size": 0, "terminate_after": 1, "track_total_hits": 1}
-    bodies = [{"query": occurs(live.layout, wording), **first_only} for wording in wordings]
-    replies = send(cluster, live, [*bodies, {"size": 0, "track_total_hits": True}])
-    *counts, records = (reply["hits"]["total"]["value"] for reply in replies)
-    return [count > 0 for count in counts], records

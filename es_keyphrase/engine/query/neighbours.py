@@ -13,12 +13,12 @@ from ..store.models import Live
 from .hits import PAGE, Found, found, pages, request, send, stored
 from .queries import (
     Query,
-    cosine,
-    feature_clauses,
+    Space,
     has_id,
     label_filters,
     more_like_this,
     narrowed,
+    phrase_space,
     user_filter,
 )
 
@@ -34,37 +34,40 @@ def nearest(
     size: int,
     filters: Sequence[Query] = (),
     *,
+    space: Space | None = None,
     skip: Sequence[str | None] = (),
     script: bool = False,
     texts: bool = False,
+    fields: Sequence[str] = (),
 ) -> list[list[Found]]:
     """Return each query's best records, in one round trip.
 
-    Scores are cosines, by Painless if `script`. With `texts`, hits carry their text.
-    `skip` names, for each query, a record to leave out.
+    Scores are cosines, by Painless if `script`, and by default those of the phrases' `space`.
+    Hits carry their text if `texts`, and `fields`. `skip` names, for each query, a record to
+    leave out.
     """
     live.require_vectors()
-    if any(skip):
-        results = nearest(cluster, live, queries, size + 1, filters, script=script, texts=texts)
-        return _without(results, skip, size)
-    clauses = feature_clauses(live, queries.ids, queries.values)
+    space, fetched = space or phrase_space(live), size + any(skip)
+    clauses = space.clauses(queries.ids, queries.values)
     bounds = (queries.ptr * (len(clauses) // max(len(queries.ids), 1))).tolist()
     rows = [clauses[bounds[i] : bounds[i + 1]] for i in range(queries.n_rows)]
     asked = [i for i, row in enumerate(rows) if 0 < len(row) <= limits.QUERY_CLAUSES]
 
     def ask(script: bool) -> list[dict[str, Any]]:
-        scored = [cosine(live, rows[i], filters, script) for i in asked]
-        return send(cluster, live, [request(live, query, size, texts) for query in scored])
+        scored = [space.cosine(rows[i], filters, script) for i in asked]
+        return send(
+            cluster, live, [request(live, query, fetched, texts, fields) for query in scored]
+        )
 
-    results = [[] for _ in rows]
+    results: list[list[Found]] = [[] for _ in rows]
     for i, reply in zip(asked, _by_script(cluster, ask) if script else ask(False), strict=True):
         results[i] = found(live, reply)
     for i, row in enumerate(rows):
         if len(row) > limits.QUERY_CLAUSES:
-            results[i] = _in_parts(cluster, live, row, size, filters)
-            if texts:
-                results[i] = _with_texts(cluster, live, results[i])
-    return results
+            results[i] = _in_parts(cluster, live, space, row, fetched, filters)
+            if texts or fields:
+                results[i] = _with_sources(cluster, live, results[i], fields)
+    return _without(results, skip, size) if any(skip) else results
 
 
 def labelled(live: Live, only: Sequence[str] = (), exclude: Sequence[str] = ()) -> list[Query]:
@@ -122,7 +125,12 @@ def _by_script(cluster: Cluster, ask: Callable[[bool], T]) -> T:
 
 
 def _in_parts(
-    cluster: Cluster, live: Live, clauses: list[Query], size: int, filters: Sequence[Query]
+    cluster: Cluster,
+    live: Live,
+    space: Space,
+    clauses: list[Query],
+    size: int,
+    filters: Sequence[Query],
 ) -> list[Found]:
     """Rank by a sum of several queries, exactly, with Fagin's threshold algorithm.
 
@@ -131,7 +139,7 @@ def _in_parts(
     """
     step = limits.QUERY_CLAUSES
     parts = [
-        cosine(live, clauses[start : start + step], (), script=False)
+        space.cosine(clauses[start : start + step], (), script=False)
         for start in range(0, len(clauses), step)
     ]
     page = max(PAGE // len(parts), 1)
@@ -152,6 +160,10 @@ def _in_parts(
             return best
 
 
-def _with_texts(cluster: Cluster, live: Live, hits: list[Found]) -> list[Found]:
-    sources = {hit.id: hit.source for hit in stored(cluster, live, [hit.id for hit in hits])}
+def _with_sources(
+    cluster: Cluster, live: Live, hits: list[Found], fields: Sequence[str]
+) -> list[Found]:
+    sources = {
+        hit.id: hit.source for hit in stored(cluster, live, [hit.id for hit in hits], fields)
+    }
     return [hit._replace(source=sources.get(hit.id)) for hit in hits]

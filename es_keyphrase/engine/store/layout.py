@@ -64,6 +64,11 @@ class Layout:
         return self._queried("stems")
 
     @cached_property
+    def negation(self) -> str:
+        """Marks at the positions of the negated stems."""
+        return self._queried("negation")
+
+    @cached_property
     def phrases(self) -> str:
         return self._queried("phrases")
 
@@ -101,6 +106,13 @@ class Layout:
     def norm(self, slot: str) -> str:
         """The length of the stored vector; missing where the vector is empty."""
         return self._queried(f"{slot}.norm")
+
+    def related(self, slot: str) -> str:
+        """The stems that tell a record from the others."""
+        return self._queried(f"{slot}.related")
+
+    def related_norm(self, slot: str) -> str:
+        return self._queried(f"{slot}.related_norm")
 
     def version(self, slot: str) -> str:
         """The version of the model that filled a slot, as `stored_version` spells it."""

@@ -6,6 +6,7 @@ whether a record has a token, so the query brings each tier's weight as a boost.
 
 import math
 import string
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -14,6 +15,7 @@ import numpy as np
 from ...core.resources import mapping_text
 from ...core.sparse import Floats, Ints, Sparse, owners, pointers
 from ...model import Model
+from ...model.reading import Reading
 from .layout import STEM_MARKER
 
 Tiers = tuple[float, ...]
@@ -60,6 +62,19 @@ def encode(vectors: Sparse, tiers: Tiers) -> tuple[list[str | None], list[float 
         [text[start:end].rstrip() or None for start, end in pairwise(bounds[vectors.ptr].tolist())],
         [norm or None for norm in np.sqrt(squares).round(_NORM_DECIMALS).tolist()],
     )
+
+
+def slots(reading: Reading) -> list[dict[str, Any]]:
+    """Return what each record's slot holds, but for the model's version."""
+    model, related = reading.model, reading.related
+    held: dict[str, Sequence[Any]] = {}
+    if related is None or model.can_label:  # beside `related`, only the vote reads the phrases
+        held["tokens"], held["norm"] = encode(reading.vectors(), tiers_of(model))
+    if related is not None:
+        norms = (related.norms * ONE_TIER[0]).round(_NORM_DECIMALS).tolist()
+        held["related"] = encode(related.stored, ONE_TIER)[0]
+        held["related_norm"] = [norm or None for norm in norms]
+    return [dict(zip(held, values, strict=True)) for values in zip(*held.values(), strict=True)]
 
 
 def as_stored(vectors: Sparse, tiers: Tiers) -> Sparse:

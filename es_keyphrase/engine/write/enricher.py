@@ -6,25 +6,20 @@ from typing import Any
 from ...files import Vocabulary
 from ...model import Model
 from ...model.reading import Reading
-from ...text.corpus import Corpus
 from ..client.bodies import request_json
 from ..store import first_format, vectors
-from ..store.layout import STEM_MARKER, reads_as_text, stored_group, stored_id, stored_label
+from ..store.layout import reads_as_text, stored_group, stored_id, stored_label
 from ..store.stamps import FLOOR, Stamper
 from ..store.stamps import Extras as Extras
 from ..store.stamps import Need as Need
 from ..store.stamps import reached_query as reached_query
 from ..store.state import Generation, State
+from ..store.stems import joined, stored_sentences
 
 KEYWORDS = 10
 
 Values = dict[str, Any]
 """Some entries of our object in one record."""
-
-
-def stem_lines(model: Model, corpus: Corpus) -> list[list[str]]:
-    """Return what `stems` holds for each record that a model has analysed."""
-    return corpus.sentence_strings(STEM_MARKER)
 
 
 class Enricher:
@@ -98,11 +93,11 @@ class Enricher:
         return objects
 
     def _texts(self, reading: Reading, needs: Sequence[Need]) -> list[Values]:
-        stems = stem_lines(self.model, reading.corpus)
+        stems = stored_sentences(self.model, reading.corpus)
         if self.bridge:
             old = self.bridge.analyzer.analyze([need.bridged or need.record for need in needs])
-            both = zip(stems, stem_lines(self.bridge, old), strict=True)
-            stems = [_with_lines_of(former, new) for new, former in both]
+            both = zip(stems, stored_sentences(self.bridge, old), strict=True)
+            stems = [joined(new, former) for new, former in both]
         facets = reading.facets()
         unfit = {text for text in set().union(*facets) if not reads_as_text(text)}
         made: list[Values] = [
@@ -110,11 +105,14 @@ class Enricher:
                 "model": self._version,
                 "id": stored_id(need.record.id),
                 "labels": [stored_label(label) for label in need.record.labels],
-                "stems": lines,
+                "stems": lines.stems,
                 "phrases": [text for text in phrases if text not in unfit] if unfit else phrases,
             }
             for need, lines, phrases in zip(needs, stems, facets, strict=True)
         ]
+        if self.generation.fields > 1:
+            for values, lines in zip(made, stems, strict=True):
+                values["negation"] = lines.negation
         if self._fields.group:
             for values, need in zip(made, needs, strict=True):
                 values["group"] = stored_group(need.record)
@@ -150,8 +148,7 @@ class Enricher:
         if self.generation.fields == 1:
             slots = first_format.slots(self.generation.version, reading.vectors())
         else:
-            encoded = vectors.encode(reading.vectors(), vectors.tiers_of(self.model))
-            slots = [{"tokens": text, "norm": norm} for text, norm in zip(*encoded, strict=True)]
+            slots = vectors.slots(reading)
         name = self.generation.slot
         for slot, need in zip(slots, needs, strict=True):
             slot["model"] = self._version
@@ -160,12 +157,6 @@ class Enricher:
             for key in (need.held.get(name) or {}).keys() - slot.keys():
                 slot[key] = []
         return [{name: slot} for slot in slots]
-
-
-def _with_lines_of(former: list[str], lines: list[str]) -> list[str]:
-    """Add those of a record's former lines of stems that its new ones lack."""
-    new = set(lines)
-    return lines + [line for line in former if line not in new]
 
 
 def with_object(source: bytes, name: str, ours: bytes) -> bytes:

@@ -95,7 +95,7 @@ class Terms:
             yield {
                 "key": self._stems[term],
                 "text": self.texts[term],
-                "classes": self._classes_of(term, label),
+                "classes": self.classes_of(term, label),
                 "weight": round(float(scores[place]), 6),
                 "records": int(counts[place]),
             }
@@ -176,7 +176,7 @@ class Terms:
         stems = map(self._stems.__getitem__, ids[order].tolist())
         return without_repeats(zip(order.tolist(), stems, counts[order].tolist(), strict=True))
 
-    def _classes_of(self, term: int, label: str | None) -> list[str]:
+    def classes_of(self, term: int, label: str | None) -> list[str]:
         """Return the classes that a term sets apart most, with `label` among them."""
         classes, counts = self._by_term.row(term)
         sizes = self._arrays["class_sizes"][classes]

@@ -1,13 +1,14 @@
 """What the jobs that query a cluster share: taking a text, and answering a file in batches."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ...core.errors import InputError
+from ...core.options import as_texts, option
 from ...core.rows import Progress
 from ...core.threads import batched, overlap
 from ...engine.client.connection import Cluster
-from ...engine.query.hits import stored
+from ...engine.query.hits import Found, stored
 from ...engine.store.models import Live, open_index
 from ...text.records import Fields, Record
 
@@ -17,6 +18,33 @@ if TYPE_CHECKING:
 R = TypeVar("R")
 
 _WORKERS = 3  # one analyses while the others wait for the cluster
+
+
+def fields_option() -> Any:
+    """Declare the option that names the fields which each hit carries."""
+    return option(
+        (),
+        "Give each hit these fields of its record; * gives all.",
+        flag="--field",
+        metavar="FIELD",
+        convert=as_texts,
+    )
+
+
+def stored_record(cluster: Cluster, live: Live, id: str, fields: Sequence[str] = ()) -> Found:
+    """Fetch the record that an id names, with its texts and `fields`."""
+    found = stored(cluster, live, as_texts([id]), fields)
+    if not found:
+        raise InputError(
+            f"{live.target!r} has no enriched record with the id {id[:100]!r}. Check the id; "
+            f"for a new record, run `es-keyphrase enrich {live.target}` first."
+        )
+    if len({hit.record(live.model.settings.fields).texts for hit in found}) > 1:
+        raise InputError(
+            f"Several records have the id {id[:100]!r}, under different routing values or in "
+            "different indices. Work with the text of the one that you mean."
+        )
+    return found[0]
 
 
 def one_record(text: str) -> Record:

@@ -1,6 +1,6 @@
 """What the jobs that query a cluster return."""
 
-from typing import NotRequired
+from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -14,6 +14,7 @@ class Snippet(TypedDict):
     start: int
     text: str
     marks: list[list[int]]
+    negated: list[bool]  # one flag a mark
     more: bool  # the field goes on after it
 
 
@@ -28,6 +29,19 @@ class Hit(Neighbour):
 
     phrases: list[PhraseRow]
     snippets: list[Snippet]
+    fields: NotRequired[dict[str, Any]]  # those that were asked for
+    copies: NotRequired[list[str]]  # the ids of the near-copies that were folded into it
+
+
+class RecordRow(TypedDict):
+    """A whole stored record. `texts` holds each text field uncut, with the marks of `phrases`."""
+
+    id: str
+    labels: list[str]
+    keywords: list[str]
+    fields: dict[str, Any]
+    texts: list[Snippet]
+    phrases: list[PhraseRow]
 
 
 class FacetValue(TypedDict):
@@ -42,10 +56,11 @@ class SearchResult(TypedDict):
     hits: list[Hit]
     facets: dict[str, list[FacetValue]]
     unsearchable: list[str]
+    notes: list[str]  # warnings that less was sought than was asked for
 
 
 class Suggestion(TypedDict):
-    """`count` is the number of records that held the phrase unbroken when the model was mined."""
+    """`count` is the number of records that a search for the phrase finds."""
 
     text: str
     key: str
@@ -77,7 +92,10 @@ class TermRow(TypedDict):
 
 
 class CurationRow(TypedDict):
-    """`mined` is false until a `mine` has built the entry into the model."""
+    """`mined` is false until a `mine` has built the entry into the model.
+
+    The kinds `abbreviation` and `ambiguous abbreviation` are not entries, but what records define.
+    """
 
     kind: str
     text: str

@@ -1,29 +1,49 @@
 """Typed phrases as stems, under an index's curation as it is now."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice, pairwise
+from typing import NamedTuple
+
+import numpy as np
 
 from ...core import limits
 from ...core.errors import LimitError, SettingsError
-from ...core.sparse import pointers
 from ...engine.client.connection import Cluster
-from ...engine.query.queries import Wording
+from ...engine.query.phrases import Wording
 from ...engine.store.models import Live
 from ...text.analyzer import Analyzer
+from ...text.sought import Way, sought
 
 Stems = tuple[str, ...]
 
-SLACK = 2  # words that may stand inside a phrase when no window is given
+_SLACK = 2  # words that may stand inside a phrase when no window is given
 _LONGEST = 50  # words in one phrase
 _WORDINGS = 100
+_REMEMBERED = 2_000  # phrases, since paging, facets and type-ahead ask for the same ones again
+
+
+class Phrase(NamedTuple):
+    """What is sought for a typed phrase: nothing, if it has only stop words or signs."""
+
+    wordings: tuple[Wording, ...]
+    note: str  # a warning, if far less is sought than was typed
 
 
 def stems_of(analyzer: Analyzer, texts: Iterable[str], stop_words: bool = False) -> list[Stems]:
-    """Return each text's stems: as the `stems` field holds them, or with its `stop_words`."""
+    """Return a stem for each word of each text, by default less the stop words."""
     corpus = analyzer.analyze_texts(texts)
-    kept = ~corpus.stop | stop_words
-    stems = [corpus.lexicon.stems[i] for i in corpus.stem[kept].tolist()]
-    return [tuple(stems[a:b]) for a, b in pairwise(pointers(kept)[corpus.doc_ptr].tolist())]
+    words = np.flatnonzero(~corpus.stop | stop_words)
+    stems = [corpus.lexicon.stems[i] for i in corpus.stem[words].tolist()]
+    return [tuple(stems[a:b]) for a, b in pairwise(words.searchsorted(corpus.doc_ptr).tolist())]
+
+
+def searched_stems(analyzer: Analyzer, texts: Iterable[str]) -> list[Stems]:
+    """Return each text as the field `stems` would hold it, where a word may give several."""
+    corpus = analyzer.analyze_texts(texts)
+    words, ids = corpus.searched
+    stems = [corpus.lexicon.stems[i] for i in ids.tolist()]
+    return [tuple(stems[a:b]) for a, b in pairwise(words.searchsorted(corpus.doc_ptr).tolist())]
 
 
 def check_lengths(phrases: Iterable[str]) -> None:
@@ -34,49 +54,80 @@ def check_lengths(phrases: Iterable[str]) -> None:
         )
 
 
-class Curated:
+class LiveCuration:
     """The parts of a curation that act at once: synonyms in searches, and blocks in lists."""
 
     def __init__(self, live: Live) -> None:
         self.live = live
-        analyzer, curation = live.model.analyzer, live.curation
-        self._blocked = set(stems_of(analyzer, curation.blocked)) if curation.blocked else set()
+        self._analyzer, curation = live.model.analyzer, live.curation
+        self._blocked = self._stem_set(curation.blocked)
+        self._pinned = self._stem_set(curation.pinned)
         self._groups: dict[Stems, dict[Stems, None]] = {}
         if curation.synonyms:
-            terms = stems_of(analyzer, curation.synonyms)
-            meanings = stems_of(analyzer, curation.synonyms.values())
+            terms = searched_stems(self._analyzer, curation.synonyms)
+            meanings = searched_stems(self._analyzer, curation.synonyms.values())
             for pair in filter(all, zip(terms, meanings, strict=True)):
                 group = {member: None for one in pair for member in self._groups.get(one, [one])}
                 self._groups.update(dict.fromkeys(group, group))
+        self.phrase = lru_cache(_REMEMBERED)(self._phrase)
 
-    def allowed(self, texts: Sequence[str]) -> list[bool]:
-        """Tell which of the phrases are not blocked."""
-        if not self._blocked:
-            return [True] * len(texts)
-        return [stems not in self._blocked for stems in stems_of(self.live.model.analyzer, texts)]
+    def unblocked(self, counts: dict[str, int]) -> dict[str, int]:
+        """Leave the blocked phrases out of a mapping from phrases."""
+        blocked = self.blocked_among(list(counts))
+        return {text: count for text, count in counts.items() if text not in blocked}
 
-    def wordings(self, stems: Stems, window: int | None = None) -> list[Wording]:
-        """Return the phrase and what synonyms make of it; each may have as many gaps."""
-        if not stems:
-            return []
-        if len(stems) > _LONGEST:
-            raise LimitError(
-                f"A phrase has more than {_LONGEST} words. Shorten it; to look up a whole text, "
-                "use `similar`."
-            )
-        if window is not None and window < len(stems):
-            raise SettingsError(
-                f"A window of {window} cannot hold a phrase of {len(stems)} words. "
-                f"Give a window of {len(stems)} or more."
-            )
-        gaps = SLACK if window is None else window - len(stems)
+    def blocked_among(self, texts: Sequence[str]) -> set[str]:
+        return self._among(texts, self._blocked)
+
+    def pinned_among(self, texts: Sequence[str]) -> set[str]:
+        return self._among(texts, self._pinned)
+
+    def with_synonyms(self, stems: Stems) -> list[Stems]:
+        """Return some stems, and all that synonyms make of them."""
         ways = list(islice(self._rewritten(stems), _WORDINGS + 1)) if self._groups else [stems]
         if len(ways) > _WORDINGS:
             raise LimitError(
                 f"Synonyms turn one phrase into more than {_WORDINGS}. Search for its parts as "
                 "separate phrases."
             )
-        return [Wording(way, gaps) for way in dict.fromkeys(ways)]
+        return ways
+
+    def _stem_set(self, texts: Sequence[str]) -> set[Stems]:
+        return set(stems_of(self._analyzer, texts)) if texts else set()
+
+    def _among(self, texts: Sequence[str], entries: set[Stems]) -> set[str]:
+        if not entries:
+            return set()
+        pairs = zip(texts, stems_of(self._analyzer, texts), strict=True)
+        return {text for text, stems in pairs if stems in entries}
+
+    def _phrase(self, text: str, window: int | None = None) -> Phrase:
+        """Return a phrase's spellings and what synonyms make of them, each with as many gaps."""
+        ways, note = sought(self._analyzer, text)
+        if not ways:
+            return Phrase((), note)
+        corpus = self._analyzer.analyze_texts([text])
+        length = int(np.count_nonzero(~corpus.stop))
+        # Chinese has a word for each character, and an address one for each of its pieces.
+        if min(length, len(text.split())) > _LONGEST:
+            raise LimitError(
+                f"A phrase has more than {_LONGEST} words. Shorten it; to look up a whole text, "
+                "use `similar`."
+            )
+        if window is not None and window < min(length, len(text.split())):
+            raise SettingsError(
+                f"A window of {window} cannot hold a phrase of {length} words. "
+                f"Give a window of {length} or more."
+            )
+        gaps = _SLACK if window is None else max(window - max(length, 1), 0)
+        has_negation = bool(corpus.negated.any())
+        wordings: dict[Stems, Wording] = {}
+        for way in ways:
+            for stems in self.with_synonyms(way.stems):
+                spelling = way if stems == way.stems else Way(stems)
+                allowed = (0 if spelling.tight else gaps), len(spelling.breaks)
+                wordings.setdefault(stems, Wording(stems, *allowed, has_negation))
+        return Phrase(tuple(wordings.values()), note)
 
     def _rewritten(self, stems: Stems) -> Iterator[Stems]:
         if not stems:
@@ -91,14 +142,14 @@ class Curated:
                 yield head + rest
 
 
-class _CuratedIndices(dict[str, Curated]):
-    """The last Curated that was built for each index."""
+class _LiveCurations(dict[str, LiveCuration]):
+    """What `live_curation` last built for each index."""
 
 
-def curated(cluster: Cluster, live: Live) -> Curated:
-    """Return the index's Curated, which is built again only when its state has changed."""
-    known = cluster.memory(_CuratedIndices)
+def live_curation(cluster: Cluster, live: Live) -> LiveCuration:
+    """Return the index's curation, which is built again only when its state has changed."""
+    known = cluster.memory(_LiveCurations)
     found = known.get(live.target)
     if found is None or found.live is not live:
-        found = known[live.target] = Curated(live)
+        found = known[live.target] = LiveCuration(live)
     return found
