@@ -227,11 +227,10 @@ def _deny_after(
             if not _goes_on(cue, marks, word, end, last_or):
                 return
             paused = paused and word > last_or
+        aside = word > first and cue[word] & (PREPOSITION | HARMLESS) and gap[word] != JOINED
         if cue[word] & OR:
             paused = False
-        elif word > first and cue[word] & (PREPOSITION | HARMLESS) and gap[word] != JOINED:
-            paused = True
-        elif found and cue[word] & CLAUSE:  # `CT without contrast shows a mass`
+        elif aside or (found and cue[word] & CLAUSE):  # `CT without contrast shows a mass`
             paused = True
         found = found or not (stop[word] or cue[word])
         following = max(int(after[word]), word + 1)
