@@ -4,6 +4,8 @@ import pytest
 
 import es_keyphrase
 from es_keyphrase.engine.query import scan
+from es_keyphrase.engine.store import models
+from es_keyphrase.engine.write import switch
 from harness import indices
 from harness.faults import FaultProxy
 
@@ -42,3 +44,10 @@ def through(proxy):
 @pytest.fixture
 def small_pages(monkeypatch):
     monkeypatch.setattr(scan, "PAGE_RECORDS", 10)
+
+
+@pytest.fixture
+def quick(monkeypatch):
+    """For tests with no query in flight: nothing is cached, so nothing is waited out."""
+    monkeypatch.setattr(models, "CACHE_SECONDS", 0)
+    monkeypatch.setattr(switch, "_DRAIN_SECONDS", 0)

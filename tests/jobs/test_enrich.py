@@ -1,6 +1,5 @@
 import copy
 import logging
-import re
 import time
 from collections import Counter
 from datetime import date
@@ -278,5 +277,5 @@ def test_a_name_in_one_record_shows_in_no_log_error_listing_or_report(
         caplog.text,
     ]
     assert phrases
-    assert not re.findall(".{0,100}zebed.{0,20}", str(said).lower())
+    assert "zebed" not in str(said).lower()
     assert "quillfeath" not in str(said).lower()

@@ -10,18 +10,9 @@ from harness import faults, indices
 import es_keyphrase
 from es_keyphrase import ClusterError, ModelError, RejectedError
 from es_keyphrase.engine.store import blobs
-from es_keyphrase.engine.store import models as store
 from es_keyphrase.engine.store.state import model_index
-from es_keyphrase.engine.write import switch
 
 QUERY = "Mild asthma and a night cough"
-
-
-@pytest.fixture
-def quick(monkeypatch):
-    """For tests with no query in flight: nothing is cached, so nothing is waited out."""
-    monkeypatch.setattr(store, "CACHE_SECONDS", 0)
-    monkeypatch.setattr(switch, "_DRAIN_SECONDS", 0)
 
 
 @pytest.fixture(scope="module")
