@@ -44,7 +44,17 @@ def enrich_actions(
     An action with no `_id` gets one. Updates, deletions and actions for other indices pass
     unchanged, and no action is modified in place.
     """
-    cluster = as_cluster(cluster)
+    return _enriched(as_cluster(cluster), index, actions, options, may_map=True)
+
+
+def _enriched(
+    cluster: Cluster,
+    index: str,
+    actions: Iterable[Mapping[str, Any] | str | bytes],
+    options: EnrichActionsOptions,
+    *,
+    may_map: bool,
+) -> Iterator[dict[str, Any]]:
     extras = Extras(predict=0.0 if options.predict else None)
 
     @cache
@@ -78,7 +88,7 @@ def enrich_actions(
         for action in whole:
             id = action.get("_id")
             action["_id"] = uuid.uuid4().hex if id is None else str(id)
-        if whole and (unmapped := _left_unmapped(cluster, live)):
+        if whole and (unmapped := _left_unmapped(cluster, live, may_map)):
             warn_of(unmapped)
         elif whole:
             _add_fields(switch.live_enricher(cluster, state, extras), whole)
@@ -96,6 +106,7 @@ def enrich_documents(
     """Return documents with our fields, as rows of `id` and `document`, for you to index.
 
     Store each under the `id` of its row: its `_id`, or else the model's id field, or a new one.
+    Nothing is written to the cluster.
     """
     cluster = as_cluster(cluster)
     if isinstance(documents, str | bytes | Mapping):
@@ -110,11 +121,11 @@ def enrich_documents(
         if isinstance(id, bool) or not isinstance(id, str | int | None) or id == "":
             raise InputError(f"The id of document {number} is neither text nor a whole number.")
         actions.append({"_id": id, "_source": source})
-    enriched = enrich_actions(cluster, index, actions, predict=options.predict)
+    enriched = _enriched(cluster, index, actions, options, may_map=False)
     return [{"id": action["_id"], "document": action["_source"]} for action in enriched]
 
 
-def _left_unmapped(cluster: Cluster, live: store.Live) -> str | None:
+def _left_unmapped(cluster: Cluster, live: store.Live, may_map: bool) -> str | None:
     """Give our mapping to the indices that a rollover has added. Name one that still lacks it.
 
     Our values would make the cluster guess at their types there, or be refused.
@@ -127,6 +138,8 @@ def _left_unmapped(cluster: Cluster, live: store.Live) -> str | None:
         return None  # a writer need not have the right to read
     if unmapped == every:
         return live.target  # the leave to add our fields was given for another index
+    if unmapped and not may_map:
+        return unmapped[0]
     for name in unmapped:
         try:
             (index,) = indices.describe(cluster, name)

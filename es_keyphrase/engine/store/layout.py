@@ -59,6 +59,14 @@ class Layout:
         """Return the field that a query, a sort or an aggregation names for a value."""
         return self.field(f"{name}.{MULTI_FIELD}" if self.adopted else name)
 
+    def _number(self, name: str) -> str:
+        """Return the numeric field that the mapping copies a value to.
+
+        A query over `*.*` would fail on a number inside our object, since a word is not one. This
+        name has no dot, and its `_` keeps it out of a query over `*` too.
+        """
+        return f"_{self.name}_{name}"
+
     @cached_property
     def stems(self) -> str:
         return self._queried("stems")
@@ -105,14 +113,14 @@ class Layout:
 
     def norm(self, slot: str) -> str:
         """The length of the stored vector; missing where the vector is empty."""
-        return self._queried(f"{slot}.norm")
+        return self.field(f"{slot}.norm") if self.format == 1 else self._number(f"{slot}_norm")
 
     def related(self, slot: str) -> str:
         """The stems that tell a record from the others."""
         return self._queried(f"{slot}.related")
 
     def related_norm(self, slot: str) -> str:
-        return self._queried(f"{slot}.related_norm")
+        return self._number(f"{slot}_related_norm")
 
     def version(self, slot: str) -> str:
         """The version of the model that filled a slot, as `stored_version` spells it."""
@@ -124,15 +132,18 @@ class Layout:
     def mapping(self) -> dict[str, Any]:
         """The body of the put-mapping request for an index that has none of our fields."""
         file = "fields-1.json" if self.format == 1 else "fields.json"
-        ours = orjson.loads(mapping_text(file))["properties"][DEFAULT_NAME]
-        return {"properties": {self.name: _with_multi_fields(ours) if self.adopted else ours}}
+        text = mapping_text(file).replace(Layout()._number(""), self._number(""))
+        numbers = orjson.loads(text)["properties"]
+        ours = numbers.pop(DEFAULT_NAME)
+        ours = _with_multi_fields(ours) if self.adopted else ours
+        return {"properties": {self.name: ours, **numbers}}
 
 
 def _with_multi_fields(mapping: dict[str, Any]) -> dict[str, Any]:
     if "properties" in mapping:
         members = {name: _with_multi_fields(one) for name, one in mapping["properties"].items()}
         return {**mapping, "properties": members}
-    if mapping["type"] == "object":
+    if mapping["type"] == "object" or "copy_to" in mapping:
         return mapping
     unstamped = {key: value for key, value in mapping.items() if key != "meta"}
     return {**mapping, "fields": {MULTI_FIELD: unstamped}}

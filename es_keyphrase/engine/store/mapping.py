@@ -59,10 +59,9 @@ def additions(mappings: Json, layout: Layout) -> dict[str, Any] | None:
         if layout.format == 1:
             return None  # its vectors cannot be adopted; the next `mine` maps the index
         layout = replace(layout, adopted=True)
-    missing = _missing(_our_object(layout.mapping(), layout), _our_object(mappings, layout))
-    if not missing:
+    if not (body := _missing(layout.mapping(), mappings)):
         return None
-    body: dict[str, Any] = {"properties": {layout.name: {**missing, "dynamic": False}}}
+    body["properties"].setdefault(layout.name, {})["dynamic"] = False
     if shadowing := _runtime_fields(mappings, layout):
         body["runtime"] = dict.fromkeys(shadowing)
     return body
@@ -77,10 +76,12 @@ def _missing(wanted: Json, present: Json) -> dict[str, Any]:
         each = {name: _missing(one, held.get(name, {})) for name, one in _members(wanted).items()}
         lacking = {name: one for name, one in each.items() if one}
         return {"properties": lacking} if lacking else {}
-    # A field's type stays. Its stamp and its multi-fields can be changed by sending it again whole.
+    # A field's type stays. Its stamp, multi-fields and copies change when it is sent again whole.
     changed = dict(present)
     if "fields" in wanted:
         changed["fields"] = {**wanted["fields"], **present.get("fields", {})}
+    if "copy_to" in wanted:
+        changed["copy_to"] = wanted["copy_to"]
     if _format(wanted) > _format(present):
         changed["meta"] = wanted["meta"]
     return {} if changed == present else changed

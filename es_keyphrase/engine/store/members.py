@@ -23,7 +23,7 @@ def members(cluster: Cluster, target: str, layout: Layout, slot: str) -> Members
     # Dynamic mapping gives all strings one type, so it cannot get both of the first two right.
     types = {layout.stems: "text", layout.id: "keyword"}
     if layout.format > 1:
-        types[layout.vector(slot)] = "text"
+        types |= {layout.vector(slot): "text", layout.norm(slot): "float"}
     params = {"fields": ",".join(types), "include_unmapped": True}
     reply = cluster.call("GET", path(target, "_field_caps"), params=params)
     every = reply["indices"]

@@ -56,9 +56,8 @@ def reached_query(state: State, generation: Generation) -> dict[str, Any]:
     if layout.format == 1 or generation.keywords_only:
         return {"bool": {"filter": conditions}}
     # A template with the mapping of format 1 lets all of a slot be indexed but its tokens.
-    has_norm, has_tokens = (
-        {"exists": {"field": f}} for f in (layout.norm(slot), layout.vector(slot))
-    )
+    has_norm = {"exists": {"field": layout.field(f"{slot}.norm")}}
+    has_tokens = {"exists": {"field": layout.vector(slot)}}
     unindexed = {"bool": {"filter": has_norm, "must_not": has_tokens}}
     return {"bool": {"filter": conditions, "must_not": unindexed}}
 

@@ -21,7 +21,8 @@ from .layout import STEM_MARKER
 Tiers = tuple[float, ...]
 """The weights that a stored vector can hold, lightest first."""
 
-# They are irrational, so that no norm is a number which someone would type into a search box.
+# A unit vector's weights gather round these two. They are irrational because an index that was
+# mapped for format 1 can be searched by its norms, which must not be numbers that people type.
 ONE_TIER: Tiers = (math.e / 20,)
 TWO_TIERS: Tiers = (math.e / 20, math.e / 10)
 

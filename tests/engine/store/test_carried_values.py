@@ -88,7 +88,7 @@ def test_no_value_of_ours_is_taken_for_a_date_or_a_number(cluster, es, index_nam
 
     indices.create(es, new, indices.stored(es, copy), mappings=theirs | {"numeric_detection": True})
 
-    fields = es.field_caps(index=new, fields="keyphrase.*")["fields"]
+    fields = cluster.call("GET", f"/{new}/_field_caps?fields=keyphrase.*")["fields"]
     numbers = {
         name for name, kinds in fields.items() if kinds.keys() - {"text", "keyword", "object"}
     }

@@ -185,7 +185,7 @@ def test_a_moved_index_reindexes_into_one_with_no_mapping(cluster, es, old, quic
 
     indices.create(es, f"{old.own}-2", indices.stored(es, old.own))
 
-    fields = es.field_caps(index=f"{old.own}-2", fields="keyphrase.*")["fields"]
+    fields = cluster.call("GET", f"/{old.own}-2/_field_caps?fields=keyphrase.*")["fields"]
     assert not [name for name in fields if ".vector" in name]
 
 

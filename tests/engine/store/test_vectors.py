@@ -100,13 +100,16 @@ def test_queries_over_all_fields_work_and_typed_words_match_nothing_hidden(es, m
 
     ours = indices.ours(es, mined)["r20"]
     hidden = [*ours["a"]["tokens"].split(), ours["id"], ours["model"], "_troponin"]
-    typed = [value.lstrip("_") for value in hidden] + [f"{ours['a']['norm']:.3f}"]
+    typed = [value.lstrip("_") for value in hidden] + [str(ours["a"]["norm"])]
     private = ["keyphrase.stems", "keyphrase.id", "keyphrase.model", "keyphrase.a.*"]
 
     assert model.version in typed
     for word in typed:
-        assert total({"multi_match": {"query": word, "fields": private, "lenient": True}}) == 0
+        assert total({"multi_match": {"query": word, "fields": private}}) == 0
+    assert total({"query_string": {"query": typed[-1]}}) == 0
     for field in ("keyphrase", "keyphrase.a", "keyphrase.*"):
         assert total({"exists": {"field": field}}) == 30
-    assert total({"multi_match": {"query": "lung", "fields": ["*.*"], "lenient": True}}) == 10
-    assert total({"multi_match": {"query": "lung", "fields": ["*.*"]}}) == 10
+    for kind in ("best_fields", "cross_fields", "phrase"):
+        for fields in ("*.*", "key*"):
+            assert total({"multi_match": {"query": "lung", "fields": [fields], "type": kind}}) == 10
+            assert total({"multi_match": {"query": "a yak", "fields": [fields], "type": kind}}) == 0
