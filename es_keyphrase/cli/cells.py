@@ -1,5 +1,6 @@
 """The parts of rows, put so that a person can read them in a table or a sheet."""
 
+import json
 from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
@@ -50,6 +51,18 @@ def excerpt(hit: Row) -> str:
         before, after = "… " if snippet["start"] else "", " …" if snippet["more"] else ""
         pieces.append(before + " ".join(text.split()) + after)
     return "\n".join(pieces)
+
+
+def stored_field(name: str, hit: Row) -> Any:
+    """Pick a field that was asked for out of a hit. An object is written as JSON."""
+    value: Any = hit["fields"]
+    for step in () if "*" in name else [name] if name in value else name.split("."):
+        if not isinstance(value, dict):
+            break  # a list of objects, which holds only the part that was asked for
+        value = value.get(step)
+    items = value if isinstance(value, list) else [value]
+    is_plain = not any(isinstance(item, dict | list) for item in items)
+    return value if is_plain else json.dumps(value, ensure_ascii=False)
 
 
 def label_names(cluster: Any, index: str, key: str = "labels") -> Callable[[Row], list[str]]:

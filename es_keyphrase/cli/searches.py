@@ -1,13 +1,14 @@
 """The commands that find records and phrases."""
 
 import json
+from functools import partial
 from typing import Annotated, Any
 
 import typer
 
 import es_keyphrase
 
-from .cells import excerpt, first_phrases, label_names, phrase_texts
+from .cells import excerpt, first_phrases, label_names, phrase_texts, stored_field
 from .messages import UsageError, note
 from .output import Columns, Output, progress_bars
 from .parameters import Files, Index, Text
@@ -15,6 +16,9 @@ from .registry import Given, command, default_of, exactly_one, taken_by
 
 _ShowQuery = Annotated[
     bool, typer.Option("--show-query", help="Print the request for curl or Kibana; send nothing.")
+]
+_Phrases = Annotated[
+    list[str] | None, typer.Argument(metavar="PHRASE", help="A phrase, in quotes.")
 ]
 _HIT: Columns = {"id": "id", "score": "score", "labels": "labels"}
 
@@ -25,9 +29,7 @@ def search(
     index: Index,
     options: Given,
     output: Output,
-    phrase: Annotated[
-        list[str] | None, typer.Argument(metavar="PHRASE", help="A phrase, in quotes.")
-    ] = None,
+    phrase: _Phrases = None,
     show_query: _ShowQuery = False,
 ) -> None:
     """Find the records that hold a phrase.
@@ -49,10 +51,30 @@ def search(
         output.show(rows, {"facet": "facet", "value": "value", "records": "count"})
     else:
         found = es_keyphrase.search(cluster, index, phrase or (), **options)
-        columns = {**_HIT, **_asked_fields(options), "text": excerpt}
+        columns = {**_HIT, **_asked_columns(options), "text": excerpt}
         output.show(found["hits"], columns, _sheet_of_hits(cluster, index, options))
     if found["total"] and not output.as_json:
         note(f"Records that match: {found['total']:,}.")
+
+
+@command("record", "record", page="search")
+def record(
+    cluster: Any,
+    index: Index,
+    id: Annotated[str, typer.Argument(metavar="ID", help="The record's id.")],
+    options: Given,
+    output: Output,
+    phrase: _Phrases = None,
+) -> None:
+    """Show one whole record, with the phrases marked."""
+    row = es_keyphrase.record(cluster, index, id, phrase or (), **options)
+    columns: Columns = {
+        "id": "id",
+        "labels": "labels",
+        "keywords": "keywords",
+        "text": lambda row: excerpt({"snippets": row["texts"]}),
+    }
+    output.show([row], columns, {**columns, "label names": label_names(cluster, index)})
 
 
 @command("suggest", "suggest", page="search")
@@ -95,7 +117,7 @@ def similar(
         return _print_request({"query": query, "size": size}, output)
     job: Any = es_keyphrase.similar_many if files else es_keyphrase.similar
     options = taken_by(job, options, "without --show-query") | {"evidence": evidence}
-    columns = {**_HIT, **_asked_fields(options)}
+    columns = {**_HIT, **_asked_columns(options)}
     if evidence:
         columns["shared phrases"] = first_phrases
     sheet = _sheet_of_hits(cluster, index, options)
@@ -112,12 +134,17 @@ def similar(
 
 def _sheet_of_hits(cluster: Any, index: str, options: Given) -> Columns:
     names = label_names(cluster, index)
-    more = {"label names": names, **_asked_fields(options), "phrases": phrase_texts}
+    more = {"label names": names, **_asked_columns(options), "phrases": phrase_texts}
     return {**_HIT, **more, "text": excerpt}
 
 
-def _asked_fields(options: Given) -> Columns:
-    return {}
+def _asked_columns(options: Given) -> Columns:
+    """Make the columns that a hit has only if an option asks for them."""
+    columns: dict[str, Any] = {"copies": "copies"} if options.get("fold_copies") else {}
+    for name in options.get("fields", ()):
+        heading = f"field {name}" if name in ("*", "for", "text", "phrases", *_HIT) else name
+        columns[heading] = partial(stored_field, name)
+    return columns
 
 
 def _print_request(request: dict[str, Any], output: Output) -> None:

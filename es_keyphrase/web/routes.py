@@ -79,9 +79,11 @@ def _batch_of_records(name: str, description: str, job: Job) -> Route:
     )
 
 
-def _phrase_list() -> tuple[Job, Any]:
-    call, gives = _under("phrases", kp.phrases)
-    return lambda *place, size, **options: call(*place, top=size, **options), gives
+_list_phrases, _PhraseList = _under("phrases", kp.phrases)
+
+
+def _phrases(*place: Any, size: int, **options: Any) -> Any:
+    return _list_phrases(*place, top=size, **options)
 
 
 _TEXT = str, ...
@@ -100,7 +102,23 @@ ROUTES = (
         "phrases",
         "List the phrases of the index, or of one class.",
         body_of(kp.phrases, "Listing", base=InUrl, without=("top", "filter"), size=_LISTED),
-        *_phrase_list(),
+        _phrases,
+        _PhraseList,
+    ),
+    Route(
+        "/phrases",
+        "phrases_of_subset",
+        "List the phrases that set the records which match a filter apart.",
+        body_of(kp.phrases, "Phrases", without=("top",), size=_LISTED),
+        _phrases,
+        _PhraseList,
+    ),
+    Route(
+        "/record",
+        "record",
+        "Give one whole record, with marks where the phrases stand.",
+        body_of(kp.record, "Record", id=_TEXT, phrase=(str | Texts, [])),
+        *_whole(kp.record),
     ),
     *_and_batch(
         Route(

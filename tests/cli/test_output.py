@@ -32,6 +32,8 @@ def records(tmp_path):
     [
         (("search", "fever"), "label names"),
         (("search", "fever", "--facets"), "facet"),
+        (("search", "fever", "--field", "title"), "title"),
+        (("record", "letter-10", "cyst"), "text"),
         (("suggest", "che"), "phrase"),
         (("similar", TEXT), "phrases"),
         (("similar", "--file", "-"), "for"),
