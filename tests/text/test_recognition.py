@@ -53,3 +53,16 @@ def test_a_model_learns_in_the_recognised_language(tmp_path, caplog):
     es_keyphrase.train([{"id": str(i), "text": SPANISH} for i in range(3)], tmp_path / "model")
     assert es_keyphrase.Model.load(tmp_path / "model").settings.languages == ("spanish",)
     assert "seem to be in Spanish" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Paciente con diabetes que acude por edema de miembros inferiores.", ("spanish",)),
+        ("La fusion des articles est dans le corpus.", ("french",)),
+        ("De novo von Willebrand disease", DEFAULT),
+    ],
+)
+def test_one_text_needs_less_evidence_and_gets_no_message(text, expected, caplog):
+    assert recognised([Record.of(text)], DEFAULT, alone=True) == expected
+    assert not caplog.text

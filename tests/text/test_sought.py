@@ -186,6 +186,13 @@ def test_spans_slice_the_stored_text(find):
     assert marked("embolism", "broken") == ["em-\nbolism"]
 
 
+def test_mentions_follow_the_text_as_it_is_read(cluster, find, module_index_name):
+    def total(mentions):
+        return es_keyphrase.search(cluster, module_index_name, "work", mentions=mentions)["total"]
+
+    assert (total("negated"), total("affirmed")) == (1, 0)
+
+
 def test_a_phrase_of_stop_words_and_a_negation_says_what_was_sought(find, caplog):
     find("to be or not to be")
     assert "Only 'not' was sought" in caplog.text
