@@ -157,3 +157,14 @@ def test_mine_refuses_to_cross_the_high_watermark(
         with pytest.raises(ClusterError, match="high watermark"):
             es_keyphrase.mine(through, index_name, in_place=True)
         assert proxy.writes() == []
+
+
+def test_check_assumes_in_place_if_it_may_not_look_for_copies(
+    proxy, through, index_name, documents
+):
+    proxy.on(r"^POST /[^/]*%2A", faults.answer(403, "security_exception"), times=indices.ALWAYS)
+
+    report = es_keyphrase.check(through, index_name)
+
+    assert report["mapping_path"] == f"/{index_name}/_mapping"
+    assert "in place is assumed" in str(report["findings"])

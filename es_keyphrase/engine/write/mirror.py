@@ -9,10 +9,11 @@ from ..client import verbatim
 from ..client.bodies import request_json
 from ..client.connection import Cluster
 from ..query.scan import PAGE_RECORDS, WHOLE, Hit, Slice, pages
+from ..store.stamps import Need
 from ..store.state import State
 from . import copy_target, indices
 from .bulk import Action, Bulk, action, address, guarded
-from .enricher import Enricher, Need, with_object
+from .enricher import Enricher, with_object
 from .origin import Origin, RecordKey, record_key
 from .ownership import is_ours
 from .sync import Run, Sync
@@ -111,9 +112,8 @@ class Mirror(Sync):
             starts.append(len(docs))
             docs.append(place)
             if "_routing" in hit or hit["_index"] != self.state.source:
-                docs.append(
-                    {**place, "_id": sha256(request_json(record_key(hit))).hexdigest()[:32]}
-                )
+                spare_id = sha256(request_json(record_key(hit))).hexdigest()[:32]
+                docs.append({**place, "_id": spare_id})
         found = self.cluster.mget(None, docs)
         copies = []
         for hit, start, end in zip(hits, starts, [*starts[1:], len(docs)], strict=True):

@@ -19,7 +19,7 @@ def copy(cluster, index_name, documents, model):
     return f"{index_name}-copy"
 
 
-def test_into_needs_only_the_right_to_read(proxy, through, es, index_name, documents):
+def test_into_needs_only_the_right_to_read(proxy, through, es, index_name, documents, caplog):
     new = f"{index_name}-copy"
     forbidden = rf"^\w+ /{index_name}(\.|\?|/(?!_search|_field_caps))"
     proxy.on(forbidden, faults.answer(403, "security_exception"), times=indices.ALWAYS)
@@ -34,6 +34,7 @@ def test_into_needs_only_the_right_to_read(proxy, through, es, index_name, docum
     for name in (index_name, new):
         assert es_keyphrase.search(through, name, "mild asthma")["hits"]
     assert es.count(index=new, query={"term": {"labels.keyword": "bone"}})["count"] == 10
+    assert "mapped without its analysers" in caplog.text
 
 
 def test_enrich_keeps_the_copy_in_step(cluster, es, index_name, copy):

@@ -44,6 +44,7 @@ def test_a_harmful_mapping_is_refused_before_the_first_write(
     assert not es_keyphrase.check(through, index_name)["ok"]
 
 
+@pytest.mark.module("lang-painless")
 def test_an_unmapped_field_with_our_name_is_found_and_another_name_works(
     proxy, through, es, index_name
 ):

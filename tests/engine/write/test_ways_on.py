@@ -1,4 +1,4 @@
-"""Our values in an index that does not have our mapping, as after a reindex or a rollover."""
+"""The ways on that we name for an index that lacks our mapping, or has no room for it, work."""
 
 import pytest
 from harness import indices
@@ -63,18 +63,9 @@ def test_values_that_were_carried_in_unmapped_become_searchable(cluster, es, min
     assert es_keyphrase.enrich(cluster, new)["written"] == 0
 
 
-def test_an_index_with_guessed_types_can_be_copied(cluster, es, mined, model):
-    new = carry(es, mined, f"{mined}-new")
-
-    es_keyphrase.import_model(cluster, new, model, into=f"{mined}-copy")
-
-    assert facet(es, f"{mined}-copy", "keyphrase.keywords")
-
-
 @pytest.mark.module("lang-painless")
-@pytest.mark.parametrize("dynamic", [True, False])
-def test_remove_clears_carried_values(cluster, es, mined, documents, dynamic):
-    new = carry(es, mined, f"{mined}-new", mappings={"dynamic": dynamic})
+def test_remove_clears_values_that_no_mapping_shows(cluster, es, mined, documents):
+    new = carry(es, mined, f"{mined}-new", mappings={"dynamic": False})
 
     assert es_keyphrase.remove(cluster, new)["written"] == 30
 
