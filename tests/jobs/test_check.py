@@ -159,9 +159,7 @@ def test_mine_refuses_to_cross_the_high_watermark(
         assert proxy.writes() == []
 
 
-def test_check_assumes_in_place_if_it_may_not_look_for_copies(
-    proxy, through, index_name, documents
-):
+def test_check_assumes_in_place_if_copies_are_hidden(proxy, through, index_name, documents):
     proxy.on(r"^POST /[^/]*%2A", faults.answer(403, "security_exception"), times=indices.ALWAYS)
 
     report = es_keyphrase.check(through, index_name)

@@ -44,6 +44,7 @@ def follow(sync: Sync) -> None:
     behind = {shard: max(-1, head - 1_000) for shard, head in ahead.items()}
     history = deque([(time.monotonic(), ahead)])
     sync.everything()
+    sync.catch_up()
     pruned = time.monotonic()
     told: set[str] = set()
     while True:

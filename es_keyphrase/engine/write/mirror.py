@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from hashlib import sha256
+from itertools import pairwise
 from typing import Any
 
 from ...core.json_text import loads
@@ -116,7 +117,7 @@ class Mirror(Sync):
                 docs.append({**place, "_id": spare_id})
         found = self.cluster.mget(None, docs)
         copies = []
-        for hit, start, end in zip(hits, starts, [*starts[1:], len(docs)], strict=True):
+        for hit, (start, end) in zip(hits, pairwise([*starts, len(docs)]), strict=True):
             places = found[start:end]
             own = [place for place in places if self._key(place) == record_key(hit)]
             free = [place for place in places if not place["found"]]

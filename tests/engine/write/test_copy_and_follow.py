@@ -62,7 +62,7 @@ def test_a_re_mine_of_a_copy_keeps_the_live_slot(cluster, es, index_name, copy):
 
     for id, ours in indices.ours(es, copy).items():
         assert ours["a"] == before[id]["a"]
-        assert ours["b"]["vector"]
+        assert ours["b"]["tokens"]
     assert es_keyphrase.status(cluster, copy)["stale"] == 0
 
 
@@ -129,12 +129,12 @@ def test_follow_reads_only_what_changed(proxy, through, es, index_name, model, m
 
     def note(request):
         status, reply = request.forward()
-        read.extend(hit["_id"] for hit in reply["hits"]["hits"])
+        read.extend(h["_id"] for h in reply["hits"]["hits"] if {"_source", "_seq_no"} <= h.keys())
         return status, reply
 
     with following(through, index_name):
         until_second_poll(proxy)
-        proxy.on(r"_search\?.*preference", note, times=indices.ALWAYS)
+        proxy.on(f"^POST /{index_name}/_search", note, times=indices.ALWAYS)
         es.update(index=first, id="r0", doc=WRIST)
         es.index(index=first, id="r1", document=WRIST)
         indices.create(es, f"{index_name}-2", {"new": WRIST}, aliases=alias)
@@ -178,7 +178,8 @@ def test_follow_keeps_a_copy_in_step_across_a_re_mine(cluster, es, index_name, c
         output, errors = process.communicate(timeout=30)
 
     assert (process.returncode, errors) == (0, "")
-    assert json.loads(output)["model"] == indices.ours(es, copy)["new"]["model"] == version
+    assert json.loads(output)["model"] == version
+    assert indices.ours(es, copy)["new"]["model"] == f"_{version}"
 
 
 def test_remove_leaves_the_copys_records_and_says_so(cluster, es, index_name, copy, caplog):

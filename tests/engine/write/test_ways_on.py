@@ -2,6 +2,7 @@
 
 import pytest
 from harness import indices
+from harness.following import following
 
 import es_keyphrase
 from es_keyphrase import ClusterError
@@ -85,3 +86,13 @@ def test_an_index_at_its_limit_on_fields_is_refused_with_ways_that_work(
     assert es_keyphrase.import_model(through, index_name, model, into=f"{index_name}-copy")["model"]
     es.indices.put_settings(index=index_name, settings={limit: 28})
     assert es_keyphrase.import_model(through, index_name, model, in_place=True)["written"] == 9
+
+
+def test_follow_indexes_values_that_were_carried_in_unmapped(cluster, es, index_name, model):
+    first = f"{index_name}-1"
+    indices.create(es, first, indices.records(3), aliases={index_name: {}})
+    es_keyphrase.import_model(cluster, index_name, model, in_place=True)
+    carry(es, first, f"{index_name}-2", mappings={"dynamic": False}, aliases={index_name: {}})
+
+    with following(cluster, index_name):
+        indices.eventually(lambda: len(indices.with_stem(es, f"{index_name}-2", "patient")) == 3)
