@@ -19,7 +19,7 @@ from ..engine.write.bulk import Throttle
 from ..engine.write.copy_mapping import copy_index, what_a_copy_lacks
 from ..engine.write.indices import Index
 from ..engine.write.sync import Run
-from .common.findings import Finding, note, ok, problem
+from .common.findings import Finding, ok, problem, remark
 from .common.readiness import problems
 from .common.survey import Survey
 from .common.writing import choose_target, keywords_only, settings_for
@@ -75,7 +75,7 @@ def check(
 
 def _server(cluster: Cluster, server: Server | None) -> Finding:
     if server is None:
-        return note("server", f"{cluster.address} answers, but hides its version from this user.")
+        return remark("server", f"{cluster.address} answers, but hides its version from this user.")
     if server.is_too_old:
         return problem(
             "server", f"{server} is too old. Use Elasticsearch 8 or OpenSearch 2, or later."
@@ -92,7 +92,7 @@ def _target(cluster: Cluster, index: str, options: CheckOptions, findings: list[
         except HiddenCopiesError:
             stored = None
             unknown = "This user may not look for copies of the index, so in place is assumed."
-            findings.append(note("rights", unknown))
+            findings.append(remark("rights", unknown))
         in_place = not (stored and stored.is_copy)
     name = options.object_name
     return choose_target(cluster, index, in_place=in_place, into=into, object_name=name)
@@ -115,7 +115,7 @@ def _check_index(
             found.append(error)
     findings += [problem("index", str(error)) for error in found]
     cautions = what_a_copy_lacks(sources) if state.is_copy else _cautions(state, sources, layout)
-    findings += [note("index", caution) for caution in cautions]
+    findings += [remark("index", caution) for caution in cautions]
     what = "whole records" if state.is_copy else ", ".join(settings.fields.names)
     how = "a copy of each record, with" if state.is_copy else "one partial update a record, of"
     written = f"{how} the object" if options.fill else "only the mapping of the object"
@@ -177,7 +177,7 @@ def _mapping_request(
 
 def _rights(missing: list[str] | None) -> Finding:
     if missing is None:
-        return note("rights", "Reading works. The server does not tell the other rights.")
+        return remark("rights", "Reading works. The server does not tell the other rights.")
     if missing:
         advice = "Have an administrator grant the role, and apply the mapping in place of manage."
         return problem("rights", f"This user lacks {', '.join(missing)}. {advice}")

@@ -13,7 +13,7 @@ def ok(topic: str, message: str) -> Finding:
     return Finding(topic=topic, status="ok", message=message)
 
 
-def note(topic: str, message: str) -> Finding:
+def remark(topic: str, message: str) -> Finding:
     return Finding(topic=topic, status="note", message=message)
 
 

@@ -9,7 +9,7 @@ from ...engine.query.scan import count, page_size
 from ...engine.store.state import State
 from ...engine.write import disk, indices
 from ...text.records import Fields, strings
-from .findings import Finding, note, ok, problem
+from .findings import Finding, ok, problem, remark
 
 _PROBE = 200
 
@@ -45,7 +45,7 @@ class Survey:
         needed *= min(copies, room.nodes) if room else copies
         need = f"Mining takes up to about {disk.readable(needed)} of disk, replicas included"
         if room is None:
-            return int(needed), note("disk", f"{need}. Free space is hidden from this user.")
+            return int(needed), remark("disk", f"{need}. Free space is hidden from this user.")
         spare = f"{disk.readable(room.spare)} is free below the high watermark"
         if needed > room.spare:
             advice = "Free or add disk, or raise cluster.routing.allocation.disk.watermark.high."
