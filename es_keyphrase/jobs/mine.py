@@ -157,7 +157,8 @@ def _warn_of_coverage(cluster: Cluster, state: State, generation: Generation) ->
     if reached < (records := count(cluster, state.target)):
         _log.warning(
             "Model %s is in use and covers %s of %s records. `similar` and the neighbours' vote "
-            "miss the others until you write them again or run `es-keyphrase enrich`.",
+            "miss the others, and `search` reads their old stems, until you write them again or "
+            "run `es-keyphrase enrich`.",
             generation.version,
             f"{reached:,}",
             f"{records:,}",

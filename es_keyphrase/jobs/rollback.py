@@ -37,8 +37,9 @@ def rollback(
         )
     hazards.refuse(switch.problems(cluster, state, updates=options.fill))
     prepare_model_index(cluster, state)
-    if options.fill and wanted != state.live and state.live.fields > 1:
-        # The model goes back, and the fields do not: an older format's vectors have been cleared.
+    if wanted != state.live and state.live.fields > 1 and (options.fill or wanted.fields > 1):
+        # The model goes back, and the layout does not. Only where no record may be written is an
+        # older format's vector, if a record still has one, the best there is.
         wanted = replace(wanted, fields=state.live.fields, adopted=state.live.adopted)
     wanted = replace(wanted, keywords_only=state.live.keywords_only)
     state, generation = switch.register(cluster, state, wanted, read_at=time.monotonic())
