@@ -20,11 +20,10 @@ _ENGLISH = {
     r"(?:(?<=rrh)|(?<=pn)|(?<=^f)|(?<=^c)|(?<=^am))oe(?=a|ic$|t[aiu]|liac|b)": "e",
     r"(?:(?<=[aeiou][^aeiou])|(?<=[aeiou][^aeiou]{2})|(?<=vi))our(?=s?$|ed|ing|a[bl]|ite|h)": "or",
     r"(?<=..[aeio][cdglmnrst])is(?=e[drs]?$|ers$|ing$|ation)": "iz",
-    r"(?<=l)yz": "ys",
     r"(?<=..[bt])re(?=s?$)": "er",
 }
 _ENGLISH_RULE = re.compile(
-    f"(?=(?:ae|oe|ou|i[st]|yz|re|om))(?:{'|'.join(f'({it})' for it in _ENGLISH)})"
+    f"(?=(?:ae|oe|ou|i[st]|re|om))(?:{'|'.join(f'({it})' for it in _ENGLISH)})"
 )
 _REPLACEMENTS = ["", *_ENGLISH.values()]  # by the number of the group
 _RULED_ENDINGS = ("tre", "tres", "bre", "bres", "itides", "omata")
@@ -46,17 +45,17 @@ def english_stemmer(snowball: Rewrite) -> Rewrite:
     def stem(word: str) -> str:
         if not word.isascii():
             word = without_accents(one_spelling("english", word))
-        word = word.removesuffix("'s")
-        if word in listed or len(word) == 3:
+        if word in listed or len(word) == 3 or "'" in word:
+            word = word.removesuffix("'s")
             word = bases.get(word, word)
             # `ALS` and `UPS` are no plurals.
             if word in unstemmed or (len(word) == 3 and word[2] == "s"):
                 return word
         # Each rule needs one of these, and they are far quicker to look for.
-        british = "ae" in word or "oe" in word or "our" in word or "yz" in word or "is" in word
-        if british or word.endswith(_RULED_ENDINGS):
+        ise = "is" in word and ("ise" in word or "isa" in word or word.endswith(("sis", "ising")))
+        if ise or "ae" in word or "oe" in word or "our" in word or word.endswith(_RULED_ENDINGS):
             word = _ENGLISH_RULE.sub(lambda it: _REPLACEMENTS[it.lastindex or 0], word)
-        return snowball(word)
+        return snowball(word.replace("lyz", "lys") if "z" in word else word)
 
     return stem
 

@@ -53,7 +53,8 @@ class WordRules:
         return list(map(self._stem, words))
 
     def roles(self, forms: list[str], words: list[str]) -> list[int]:
-        return list(map(self._role, words))
+        listed = self._roles.get
+        return [listed(it, 0) if len(it) > 4 and it.isascii() else self._role(it) for it in words]
 
     def tokens(self, forms: list[str], words: list[str]) -> dict[int, list[str]]:
         """Return the stems to search by, for the forms that have more than their own, by place."""
@@ -111,10 +112,9 @@ class WordRules2(WordRules):
         for name in self._respelled:
             words = [alphabets.one_spelling(name, word) or word for word in words]
         roles = super().roles(forms, words)
-        named = self._named
-        return [
-            role and (0 if form in named else role) for form, role in zip(forms, roles, strict=True)
-        ]
+        for name in self._named.intersection(forms):
+            roles[forms.index(name)] = 0  # each form is given once
+        return roles
 
     def tokens(self, forms: list[str], words: list[str]) -> dict[int, list[str]]:
         unusual = [i for i, form in enumerate(forms) if not (form.isalpha() or form.isdigit())]

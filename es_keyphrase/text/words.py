@@ -149,17 +149,24 @@ def cut(
             starts[count], key = at - 1, mix(seed, codes[at - 1])
         length = run = 0  # letters and digits in the word, and since its last point
         while True:
+            if kinds[at] == LOWER:  # nearly all of a text, so it gets the shortest loop
+                since = at
+                while kinds[at] == LOWER:
+                    key = mix(key, codes[at])
+                    at += 1
+                shape, last = shape | HAS_LOWER, LOWER
+                length, run = length + at - since, run + at - since
+            if codes[at] == _SPACE:
+                break
             kind = kinds[at]
             if kind <= DIGIT:
-                if kind < UPPER:
-                    shape |= UNSPACED | HAS_LOWER if kind == UNSEGMENTED else HAS_LOWER
+                if kind == UNSEGMENTED:
+                    shape |= UNSPACED | HAS_LOWER
                 else:
                     shape |= HAS_UPPER if kind == UPPER else HAS_DIGIT
                 last = kind
                 length += 1
                 run += 1
-            elif codes[at] == _SPACE:
-                break
             elif version > 1 and _is_inner_mark(codes, kinds, at):
                 pass
             elif kind == DOT or kind == COMMA:
