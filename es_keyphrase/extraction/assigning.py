@@ -16,11 +16,12 @@ _PAUSE = np.int64(1)  # marks a word that follows punctuation
 
 def assign(words: Words, vocabulary: Vocabulary, analyzer: Analyzer) -> tuple[Candidates, Ints]:
     """Return one candidate for each term in each record, and the number of that term."""
-    if analyzer.languages not in vocabulary.matchers:
-        vocabulary.matchers[analyzer.languages] = _Matcher(vocabulary, analyzer)
-    matcher: _Matcher = vocabulary.matchers[analyzer.languages]
+    analysis = (*analyzer.languages, str(analyzer.version))
+    if analysis not in vocabulary.matchers:
+        vocabulary.matchers[analysis] = _Matcher(vocabulary, analyzer)
+    matcher: _Matcher = vocabulary.matchers[analysis]
     start, end, key, term = matcher.find(words)
-    own = ~words.masked[start]
+    own = ~(words.masked[start] | words.corpus.address[start])
     start, end, key, term = start[own], end[own], key[own], term[own]
     found = gathered(words.corpus, start, end, key, mix(SEED, term))
     return found, term[found.first]

@@ -12,9 +12,9 @@ from ..core.hashing import SEED, SortedKeys, mix
 from ..core.kernel import kernel
 from ..core.sparse import Bools, Ints, gather, marked_in_runs
 from ..text.corpus import PUNCTUATION, SENTENCE, Corpus
-from ..text.words import HAS_DIGIT
-from .counts import stored_array
-from .marks import Marks, is_one_of
+from ..text.marks import AFTER_COLON, AFTER_COMMA, AFTER_LINE, AFTER_POINT, AFTER_SEMICOLON
+from ..text.words import HAS_DIGIT, HAS_LOWER, HAS_UPPER
+from .counts import spanned, stored_array
 
 _HEADING_WORDS = 6
 _NONE = np.empty(0, np.int64)
@@ -29,6 +29,9 @@ class Runs(NamedTuple):
 
     def only(self, kept: Any) -> "Runs":
         return Runs(self.start[kept], self.end[kept], self.key[kept])
+
+    def words(self) -> Ints:
+        return spanned(self.start, self.end)[1]
 
 
 class Boilerplate:
@@ -45,13 +48,12 @@ class Boilerplate:
         masked = np.zeros(len(corpus.form), np.bool_)
         if len(self._sentences):
             runs = sentences_of(corpus)
-            _cover(masked, runs.only(self._sentences.find(runs.key) >= 0))
+            masked[runs.only(self._sentences.find(runs.key) >= 0).words()] = True
         if len(self._headings):
             runs = short_clauses(corpus)
             runs = runs.only(self._headings.find(runs.key) >= 0)
-            if len(runs.key):
-                introduces, fills_line = heading_styles(corpus, runs)
-                _cover(masked, runs.only(introduces | fills_line))
+            introduces, stands_out = heading_styles(corpus, runs)
+            masked[runs.only(introduces | stands_out).words()] = True
         if masked.any():
             ptr = corpus.segment_ptr
             whole = np.flatnonzero(marked_in_runs(~masked, ptr) == 0)
@@ -77,21 +79,30 @@ def short_clauses(corpus: Corpus) -> Runs:
 
 
 def heading_styles(corpus: Corpus, clauses: Runs) -> tuple[Bools, Bools]:
-    """Tell which clauses introduce what follows, and which fill a line with no punctuation.
+    """Tell which clauses introduce what follows, and which stand out by themselves.
 
-    A colon introduces, and so does the comma of `Dear Sir,` and `Kind regards,`.
+    A colon introduces, and so does the comma of `Dear Sir,` and `Kind regards,`. A clause stands
+    out if it is in capitals, or fills a line with no punctuation.
     """
-    first, second = Marks(corpus).after(clauses.end - 1, 2)
-    opens = corpus.gap[clauses.start] >= SENTENCE
-    closes = corpus.gap.take(clauses.end, mode="clip") >= SENTENCE
-    colon = is_one_of(first, ":") | (is_one_of(first, " \xa0*") & is_one_of(second, ":"))
-    greeting = opens & is_one_of(first, ",") & is_one_of(second, "\r\n<")
-    return colon | greeting, opens & closes & is_one_of(first, "\r\n<")
+    start, end = clauses.start, clauses.end
+    follows = end < len(corpus.gap)
+    marks = corpus.marks.take(end, mode="clip") * follows
+    opens = corpus.gap[start] >= SENTENCE
+    closes = corpus.gap.take(end, mode="clip") >= SENTENCE
+    shouts = is_in_capitals(corpus, clauses)
+    colon = marks & (AFTER_COLON | AFTER_POINT) == AFTER_COLON
+    # In the middle of a sentence, `LVEF = 40` and `HR: 1.2` give a value.
+    colon &= opens | shouts | (corpus.shape.take(end, mode="clip") & HAS_DIGIT == 0)
+    greeting = opens & (marks == AFTER_COMMA | AFTER_LINE)
+    bare = (marks & (AFTER_POINT | AFTER_COMMA | AFTER_SEMICOLON) == 0) & opens & closes & follows
+    return colon | greeting, bare | shouts
 
 
-def _cover(masked: Bools, runs: Runs) -> None:
-    bounds = np.column_stack([runs.start, runs.end]).ravel()
-    masked[gather(bounds, np.arange(0, len(bounds), 2))[1]] = True
+def is_in_capitals(corpus: Corpus, clauses: Runs) -> Bools:
+    """Tell which clauses have several words, and start and end with words in capitals."""
+    first, last = corpus.shape[clauses.start], corpus.shape[clauses.end - 1]
+    capitals: Bools = (first | last) & HAS_LOWER == 0
+    return capitals & (first & last & HAS_UPPER > 0) & (clauses.end - clauses.start > 1)
 
 
 @kernel

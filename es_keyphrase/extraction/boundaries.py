@@ -6,24 +6,22 @@ and vague adjectives), which are allowed but which the model learns to distrust,
 with `verb_endings`.
 """
 
-import tomllib
 from functools import cache
 from itertools import repeat
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core import limits
-from ..core.hashing import SortedKeys, hash_strings
+from ..core.hashing import hash_strings
 from ..core.kernel import inline, kernel
 from ..core.sparse import Bools, Ints, gather
 from ..text import languages as known
 from ..text.corpus import JOINED, SENTENCE, SPACE, Corpus
-from ..text.folding import fold
 from ..text.words import HAS_LOWER, HAS_UPPER, SINGLE
 from .boilerplate import Boilerplate
 from .forms import PerForm
+from .word_lists import NOUN, OPENER, VERB, list_bits, word_list
 
 # A word's kind.
 PLAIN = 0
@@ -38,6 +36,7 @@ _CURATED = 16  # added to the kind of a user's own stop word
 _NONE = np.empty(0, np.int64)
 _SHORT = 3  # letters in a stop word that may link, in a language with no list of links
 _ENDING = 3  # letters
+_LONGEST_NOT_VERB = 4  # letters: `bed` and `red` only look like verbs
 _APOSTROPHES = "'’ʼ´᾽᾿"
 
 
@@ -49,6 +48,7 @@ class FormFacts(NamedTuple):
     ending: Ints  # a key of its last letters, which hint at its part of speech
     letters: Ints
     verbal: Bools
+    lists: Ints  # the bits of `word_lists`
 
 
 class Words(NamedTuple):
@@ -89,23 +89,17 @@ class Boundaries:
         gap = _part_elisions(corpus, listed)
         kind = _in_context(listed, corpus.stop, gap, corpus.shape)
         masked = self.boilerplate.mask(corpus) if masked is None else masked
-        kind[masked] = BREAK
+        kind[masked | corpus.address] = BREAK
         return Words(corpus, forms, kind, gap, masked)
 
 
 def _form_facts(corpus: Corpus) -> FormFacts:
-    return FormFacts(*_fact_finder(corpus.lexicon.languages)(corpus))
+    return FormFacts(*_fact_finder(corpus.lexicon.languages, corpus.lexicon.version)(corpus))
 
 
-def on_list(words: Words, name: str) -> Bools:
-    """Tell which forms are on one of the word lists, in any of the corpus's languages."""
-    return _list_keys(words.corpus.lexicon.languages, name).find(words.facts.word) >= 0
-
-
-@cache
-def _list_keys(languages: tuple[str, ...], name: str) -> SortedKeys:
-    words = [word for language in ("units", *languages) for word in word_list(language, name)]
-    return SortedKeys(np.unique(hash_strings(words)))
+def on_list(words: Words, bit: int) -> Bools:
+    """Tell which forms have one of the bits of `word_lists`: (n_forms,)."""
+    return words.facts.lists & bit > 0
 
 
 def unlisted_links(corpus: Corpus) -> Ints:
@@ -125,9 +119,11 @@ def unlisted_links(corpus: Corpus) -> Ints:
 
 
 @cache
-def _fact_finder(languages: tuple[str, ...]) -> PerForm:
-    listed = _listed_kinds(languages)
+def _fact_finder(languages: tuple[str, ...], analysis: int) -> PerForm:
+    listed = _listed_kinds(languages, analysis)
     verbal = tuple(end for name in languages for end in word_list(name, "verb_endings"))
+    finite = tuple(end for name in languages for end in word_list(name, "finite_endings"))
+    bits = list_bits(languages)
 
     def compute(corpus: Corpus, forms: slice) -> FormFacts:
         words, written = corpus.lexicon.words[forms], corpus.lexicon.forms[forms]
@@ -137,13 +133,21 @@ def _fact_finder(languages: tuple[str, ...]) -> PerForm:
         letters = np.fromiter(map(len, words), np.int32, len(words))
         kind[letters > limits.WORD_CHARACTERS] = BREAK
         endings = hash_strings([word[-_ENDING:] for word in words]) ^ 1
-        verb_like = np.fromiter(map(str.endswith, words, repeat(verbal)), np.bool_, len(words))
-        return FormFacts(kind, hash_strings(words), endings, letters, verb_like)
+        verb_like = _end_with(words, verbal)
+        lists = np.fromiter(map(bits.get, words, repeat(0)), np.uint16, len(words))
+        could_be = (letters > _LONGEST_NOT_VERB) & (lists & NOUN == 0)
+        lists[could_be & verb_like] |= VERB
+        lists[could_be & _end_with(words, finite)] |= VERB | OPENER
+        return FormFacts(kind, hash_strings(words), endings, letters, verb_like, lists)
 
     return PerForm(compute)
 
 
-def _listed_kinds(languages: tuple[str, ...]) -> dict[str, int]:
+def _end_with(words: list[str], endings: tuple[str, ...]) -> Bools:
+    return np.fromiter(map(str.endswith, words, repeat(endings)), np.bool_, len(words))
+
+
+def _listed_kinds(languages: tuple[str, ...], analysis: int) -> dict[str, int]:
     """Return the kind of each listed word, by its folded spelling."""
     kinds: dict[str, int] = {}
     for name in ("units", *languages):
@@ -152,20 +156,12 @@ def _listed_kinds(languages: tuple[str, ...]) -> dict[str, int]:
         kinds |= dict.fromkeys(word_list(name, "weak"), WEAK)
         kinds |= dict.fromkeys(word_list(name, "breaks") + stops, BREAK)
         kinds |= dict.fromkeys(links, LINK)
+        if analysis > 1:
+            kinds |= dict.fromkeys(word_list(name, "more_breaks"), BREAK)
     for word, role in known.roles(languages).items():
         if role & known.STOP:
             kinds[word] = max(kinds[word], LINK) | _SEARCH_STOP
     return kinds
-
-
-def word_list(language: str, name: str) -> list[str]:
-    return [fold(word) for word in _lists(language).get(name, "").split()]
-
-
-@cache
-def _lists(language: str) -> dict[str, str]:
-    path = Path(__file__).parent / "wordlists" / f"{language}.toml"
-    return tomllib.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
 
 
 def _part_elisions(corpus: Corpus, listed: Ints) -> Ints:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..core import hashing
-from ..core.sparse import Floats, Ints
+from ..core.sparse import Bools, Floats, Ints, gather
 
 
 class Counts:
@@ -86,6 +86,18 @@ def stored_array(arrays: Mapping[str, Any], name: str, dtype: Any, shape: tuple[
 def sums(number: Ints, values: Any, size: int) -> Floats:
     """Add up the values beside each number from 0 up to `size`."""
     return np.bincount(number, values, size).astype(np.float64, copy=False)
+
+
+def marked(numbers: Ints, size: int) -> Bools:
+    """Mark some of `size` places. A number of -1 marks none."""
+    marks = np.zeros(size, np.bool_)
+    marks[numbers[numbers >= 0]] = True
+    return marks
+
+
+def spanned(start: Ints, end: Ints) -> tuple[Ints, Ints]:
+    """Lay some stretches end to end: return their boundaries, and where each element was."""
+    return gather(np.column_stack([start, end]).ravel(), np.arange(0, 2 * len(start), 2))
 
 
 def count_groups(number: Ints, group: Ints, size: int) -> Ints:

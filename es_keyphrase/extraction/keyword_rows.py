@@ -14,13 +14,20 @@ from ..text.words import CAPITAL, HAS_LOWER
 from .candidates import Candidates
 
 _SPELLINGS = 32  # of one keyword that are counted
+_INFLECTION = 3  # letters
+_UNTIDY = re.compile(r"[^\w '’-]|_|  |- ")
 _WRAPPED = re.compile(r"(?<=[-‐])\s+")
 
 
 def keyword_rows(
-    corpus: Corpus, found: Candidates, chosen: Ints, probability: Floats, spans: bool
+    corpus: Corpus,
+    found: Candidates,
+    chosen: Ints,
+    probability: Floats,
+    spans: bool,
+    cited: list[str | None] | None = None,
 ) -> list[KeywordRow]:
-    """Return a row for each chosen candidate, in its commonest spelling."""
+    """Return a row for each chosen candidate, spelled as `cited` or else as its record does."""
     shown, every, ptr = _spell(
         found.start,
         found.end,
@@ -35,6 +42,11 @@ def keyword_rows(
     home = segment_of.take(start)
     segments = home.tolist()
     texts = wordings(corpus, start, found.end.take(shown))
+    if cited is not None:
+        texts = [
+            own if text is None or text == own or _is_another_word(own, text) else text
+            for own, text in zip(texts, cited, strict=True)
+        ]
     scores = probability.astype(np.float64).clip(1e-4, 1).round(4).tolist()
     if not spans:
         return [{"text": text, "score": score} for text, score in zip(texts, scores, strict=True)]
@@ -59,17 +71,23 @@ def keyword_rows(
     return rows
 
 
+def _is_another_word(own: str, cited: str) -> bool:
+    """Tell `organization` from `organ`: one stem, yet more than an inflection apart."""
+    if abs(len(own) - len(cited)) <= _INFLECTION or not (own + cited).isalpha():
+        return False
+    return own.casefold()[:_INFLECTION] == cited.casefold()[:_INFLECTION]  # else a synonym
+
+
 def wordings(corpus: Corpus, start: Ints, end: Ints) -> list[str]:
     """Return some stretches as a reader sees them."""
     segments = (corpus.segment_ptr.searchsorted(start, "right") - 1).tolist()
     lefts, rights = corpus.start.take(start).tolist(), corpus.end.take(end - 1).tolist()
-    sources = corpus.segment_texts
-    return [
-        text
-        if (text := sources[segment][left:right]).isprintable() and "  " not in text
-        else " ".join(_WRAPPED.sub("", text).split())
-        for segment, left, right in zip(segments, lefts, rights, strict=True)
-    ]
+    places = zip(segments, lefts, rights, strict=True)
+    texts = [corpus.segment_texts[segment][left:right] for segment, left, right in places]
+    for place in [place for place, text in enumerate(texts) if _UNTIDY.search(text)]:
+        read = corpus.wording(int(start[place]), int(end[place]) - 1)
+        texts[place] = " ".join(_WRAPPED.sub("", read).split())
+    return texts
 
 
 @kernel

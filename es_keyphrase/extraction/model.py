@@ -17,6 +17,7 @@ from .assigning import assign
 from .boilerplate import Boilerplate
 from .boundaries import Boundaries
 from .candidates import stretches
+from .choosing import choose
 from .counts import stored_array
 from .keyword_rows import keyword_rows
 from .paper import Gaussian, single_words
@@ -48,7 +49,7 @@ class KeywordModel:
     ) -> list[list[KeywordRow]]:
         """Return each record's best keywords; with a vocabulary, here or learned, its terms."""
         if top < 1:
-            raise SettingsError(f"top is {top}. Ask for at least one keyword.")
+            raise SettingsError(f"`top=` is {top}. Ask for at least one keyword.")
         vocabulary = vocabulary or self.settings.vocabulary
         words = self.boundaries.words(corpus, masked)
         if vocabulary:
@@ -63,10 +64,15 @@ class KeywordModel:
             bounds, chosen = best_places(merit, found.ptr, top)
             probability = probability[chosen]
         else:
-            merit = self.ranker.log_odds(words, found)
-            bounds, chosen = best_places(merit, found.ptr, top)
-            probability = self.ranker.bayes.probability(merit[chosen])
-        rows = keyword_rows(corpus, found, chosen, probability, spans)
+            odds = self.ranker.log_odds(words, found)
+            if vocabulary or self.settings.repeats:
+                bounds, chosen = best_places(odds, found.ptr, top)
+                odds = odds[chosen]
+            else:
+                bounds, chosen, odds = choose(words, found, odds, top, terms)
+            probability = self.ranker.bayes.probability(odds)
+        cited = None if vocabulary or terms is None else terms.spellings(found.key[chosen])
+        rows = keyword_rows(corpus, found, chosen, probability, spans, cited)
         if vocabulary:
             for row, number in zip(rows, concepts[chosen].tolist(), strict=True):
                 term = vocabulary.concepts[number]

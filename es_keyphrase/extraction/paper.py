@@ -102,5 +102,5 @@ class Gaussian:
 def single_words(corpus: Corpus, stops: Ints) -> Candidates:
     """Find the words that are neither stop words nor numbers."""
     lettered = corpus.shape & (HAS_LOWER | HAS_UPPER) > 0
-    at = np.flatnonzero(lettered & ~corpus.stop & ~np.isin(corpus.hash, stops))
+    at = np.flatnonzero(lettered & ~corpus.stop & ~corpus.address & ~np.isin(corpus.hash, stops))
     return gathered(corpus, at, at + 1, mix(SEED, corpus.hash[at]))

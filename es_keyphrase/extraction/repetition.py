@@ -10,8 +10,15 @@ import numpy as np
 
 from ..core.sparse import Bools, Ints, gather, pointers
 from ..text.corpus import PARAGRAPH, Corpus
-from .boilerplate import Boilerplate, Runs, heading_styles, sentences_of, short_clauses
-from .boundaries import is_acronym
+from ..text.words import HAS_DIGIT
+from .boilerplate import (
+    Boilerplate,
+    Runs,
+    heading_styles,
+    is_in_capitals,
+    sentences_of,
+    short_clauses,
+)
 from .counts import Counts, count_groups
 
 _LEAST = 4  # groups of records that must repeat a sentence or a heading
@@ -38,14 +45,13 @@ def learn_boilerplate(corpus: Corpus, groups: Ints) -> Boilerplate:
 def _headings(corpus: Corpus, groups: Ints, n_groups: int) -> Ints:
     """Return the keys of the short clauses that many records use as headings."""
     clauses, _, _ = _repeated(corpus, short_clauses(corpus), groups, _LEAST)
-    introduces, fills_line = heading_styles(corpus, clauses)
+    introduces, stands_out = heading_styles(corpus, clauses)
     sentences = corpus.sentence_ptr
     following = sentences.take(sentences.searchsorted(clauses.end, "right"), mode="clip")
-    heads_text = fills_line & (following - clauses.end >= _PASSAGE_WORDS)
-    capitals = is_acronym(corpus.shape[clauses.start]) & is_acronym(corpus.shape[clauses.end - 1])
+    heads_text = stands_out & (following - clauses.end >= _PASSAGE_WORDS)
     styles = [
         (introduces, _HEADING_SHARE),
-        (introduces & capitals & (clauses.end - clauses.start > 1), 0),
+        (introduces & is_in_capitals(corpus, clauses), 0),
         (heads_text, _BARE_HEADING_SHARE),
     ]
     keys = [
@@ -80,6 +86,7 @@ def _sentences(corpus: Corpus, groups: Ints, n_groups: int) -> Ints:
 
 def _repeated(corpus: Corpus, runs: Runs, groups: Ints, least: float) -> tuple[Runs, Ints, Ints]:
     """Return the runs that `least` groups hold, a number for each one's key, and each's groups."""
+    runs = runs.only((corpus.shape[runs.start] != HAS_DIGIT) | (runs.end - runs.start > 2))
     common = Counts.counted(runs.key, least=int(least))
     number = common.rows(runs.key)
     runs, number = runs.only(number >= 0), number[number >= 0]

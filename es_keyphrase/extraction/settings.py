@@ -10,10 +10,14 @@ from ..files import Vocabulary
 
 @dataclass(frozen=True, kw_only=True)
 class KeywordSettings:
-    """`distance` adds the distance to a word's previous occurrence to the paper's features."""
+    """`distance` adds the distance to a word's previous occurrence to the paper's features.
+
+    `repeats` keeps a keyword that only repeats a better one of its record.
+    """
 
     method: Literal["bayes", "paper"] = "bayes"
     distance: bool = False
+    repeats: bool = False
     vocabulary: Vocabulary | None = None
 
     def __post_init__(self) -> None:
@@ -28,7 +32,12 @@ class KeywordSettings:
 
     def to_json(self) -> dict[str, Any]:
         terms = None if self.vocabulary is None else self.vocabulary.to_json()
-        return {"method": self.method, "distance": self.distance, "vocabulary": terms}
+        return {
+            "method": self.method,
+            "distance": self.distance,
+            "repeats": self.repeats,
+            "vocabulary": terms,
+        }
 
     @classmethod
     def from_json(cls, value: Mapping[str, Any]) -> "KeywordSettings":
@@ -36,5 +45,6 @@ class KeywordSettings:
         return cls(
             method=value["method"],
             distance=bool(value["distance"]),
+            repeats=bool(value["repeats"]),
             vocabulary=None if terms is None else Vocabulary.from_json(terms),
         )

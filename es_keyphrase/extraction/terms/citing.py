@@ -1,18 +1,29 @@
 """The one spelling under which a phrase is shown: the one that a dictionary would cite."""
 
+import re
+
 import numpy as np
 
-from ...core.hashing import SEED, mix
+from ...core.hashing import SEED, Interner, mix
 from ...core.kernel import kernel
 from ...core.sparse import Bools, Floats, Ints
-from ...text.corpus import JOINED, SENTENCE
-from ...text.words import CAPITAL, HAS_LOWER, HAS_UPPER
+from ...text.corpus import JOINED, PUNCTUATION
+from ...text.words import DOTTED, HAS_UPPER
 from ..boundaries import Words, on_list
+from ..counts import sums
 from ..keyword_rows import wordings
+from ..word_lists import GENITIVE, NOMINATIVE
+from .grammar import capitals_forced
 
-_SMALL_LETTERS = 3.0  # times the vote of a spelling with capitals, which emphasis may explain
-_FORCED_CAPITALS = 0.01  # times the vote, where a sentence's start or a heading explains them
-_CITED = 10.0  # times the vote, after an article of the nominative
+# What an occurrence's vote is multiplied by.
+_SMALL_LETTERS = 1.25  # since emphasis may explain capitals
+_FORCED_CAPITALS = 0.01  # where a sentence's start or a heading explains them
+_AFTER_NOMINATIVE = 5.0  # after such an article, in a language with cases
+_AFTER_GENITIVE = 0.2
+
+# A Greek word takes a second accent before a pronoun: `το τηλέφωνό μου`.
+_SECOND_ACCENT = re.compile(r"(?<=[άέήίόύώΆΈΉΊΌΎΏ])(\w*)([άέήίόύώ])")
+_UNACCENTED = str.maketrans("άέήίόύώ", "αεηιουω")
 
 
 def best_occurrences(
@@ -23,42 +34,52 @@ def best_occurrences(
     The four arrays are (n_occurrences,), and each entry has at least one occurrence.
     """
     corpus = words.corpus
-    wording, capitals = _wordings(start, end, corpus.form, corpus.gap, corpus.shape)
-    votes = votes * np.where(
-        capitals, np.where(_forced(words)[start], _FORCED_CAPITALS, 1), _SMALL_LETTERS
+    by_article = np.select(
+        [on_list(words, NOMINATIVE), on_list(words, GENITIVE)],
+        [_AFTER_NOMINATIVE, _AFTER_GENITIVE],
+        1,
     )
-    cited = on_list(words, "nominatives")[corpus.form[start - 1]] & (corpus.gap[start] < SENTENCE)
-    _, first, which = np.unique(wording, return_index=True, return_inverse=True)
-    totals = np.bincount(which, votes * np.where(cited, _CITED, 1))
-    order = first[np.lexsort((first, -totals, entry[first]))]
-    return order[entry[order].searchsorted(np.arange(size))]
+    after_article = np.where(corpus.gap[start] < PUNCTUATION, by_article[corpus.form[start - 1]], 1)
+    by_capitals = np.select(
+        [corpus.shape[start] & HAS_UPPER == 0, capitals_forced(words)[start]],
+        [_SMALL_LETTERS, _FORCED_CAPITALS],
+        1,
+    )
+    votes = votes * after_article * by_capitals
+    spelling, fresh = Interner().add(
+        mix(_spelling_keys(start, end, corpus.form, corpus.gap), entry)
+    )
+    winners = _strongest(entry[fresh], sums(spelling, votes, len(fresh)), size)
+    return _strongest(spelling, votes, len(fresh))[winners]
 
 
 def spellings(words: Words, start: Ints, end: Ints) -> list[str]:
     """Write out some stretches, less the capitals that only their place in a text explains."""
-    corpus, forced = words.corpus, _forced(words)
+    corpus, forced = words.corpus, capitals_forced(words)
     usual, forms = _usual_forms(words, forced), corpus.lexicon.forms
     texts = wordings(corpus, start, end)
-    for place in np.flatnonzero(forced[start] & (corpus.shape[start] & CAPITAL > 0)).tolist():
+    for place in np.flatnonzero(forced[start] & (corpus.shape[start] & HAS_UPPER > 0)).tolist():
         own = corpus.form[start[place] : end[place]].tolist()
-        # Unless it is all capitals, only the first word of a sentence is forced.
-        for form in own if texts[place].isupper() else own[:1]:
-            texts[place] = texts[place].replace(forms[form], forms[usual[form]], 1)
-    return texts
+        text = texts[place]
+        # In `Mark Twain` one name vouches for the other, while `Atrial Flutter` is a title.
+        is_name = len(own) > 1 and all(forms[form].istitle() for form in (own[0], own[1]))
+        if text.isupper() or not is_name or all(forms[usual[form]].islower() for form in own):
+            for form in own:
+                text = text.replace(forms[form], forms[usual[form]], 1)
+            texts[place] = text
+    for place in np.flatnonzero(corpus.shape[end - 1] & DOTTED).tolist():
+        texts[place] += "."  # the last point of `U.S.` is no part of the word
+    return [text if text.isascii() else _SECOND_ACCENT.sub(_one_accent, text) for text in texts]
 
 
-def _forced(words: Words) -> Bools:
-    """Tell where a capital says nothing: after no word with small letters in the same sentence."""
-    corpus = words.corpus
-    previous = np.roll(corpus.shape, 1)
-    forced: Bools = (corpus.gap >= SENTENCE) | (previous & (HAS_LOWER | HAS_UPPER) == HAS_UPPER)
-    return forced
+def _one_accent(match: re.Match[str]) -> str:
+    return match[1] + match[2].translate(_UNACCENTED)
 
 
 def _usual_forms(words: Words, forced: Bools) -> Ints:
     """Return for each form the commonest way to write the same word where nothing forces it."""
     corpus, word = words.corpus, words.facts.word
-    free = ~forced | (corpus.shape & HAS_UPPER == 0)
+    free = (~forced | (corpus.shape & HAS_UPPER == 0)) & ~corpus.address
     uses = np.bincount(corpus.form[free], minlength=len(word))
     order = np.lexsort((-uses, word))
     best = order[word[order].searchsorted(word)]
@@ -66,15 +87,22 @@ def _usual_forms(words: Words, forced: Bools) -> Ints:
 
 
 @kernel
-def _wordings(start: Ints, end: Ints, form: Ints, gap: Ints, shape: Ints) -> tuple[Ints, Bools]:
-    """Return a key of each stretch's exact spelling, and whether its first word has a capital.
-
-    start, end: (n_stretches,). form, gap, shape: (n_words,).
-    """
-    keys, capitals = np.empty(len(start), np.int64), np.empty(len(start), np.bool_)
+def _spelling_keys(start: Ints, end: Ints, form: Ints, gap: Ints) -> Ints:
+    """Return a key of each stretch's exact spelling. form, gap: (n_words,)."""
+    keys = np.empty(len(start), np.int64)
     for stretch in range(len(start)):
         key = SEED
         for i in range(start[stretch], end[stretch]):
             key = mix(key, 2 * int(form[i]) + int(gap[i] == JOINED))
-        keys[stretch], capitals[stretch] = key, shape[start[stretch]] & HAS_UPPER > 0
-    return keys, capitals
+        keys[stretch] = key
+    return keys
+
+
+def _strongest(number: Ints, votes: Floats, size: int) -> Ints:
+    """Return, for each number up to `size`, its earliest place with the most votes."""
+    most = np.zeros(size)
+    np.maximum.at(most, number, votes)
+    places = np.flatnonzero(votes == most[number])
+    first = np.full(size, len(number))
+    np.minimum.at(first, number[places], places)
+    return first

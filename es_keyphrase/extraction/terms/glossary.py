@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...core.hashing import SortedKeys
 from ...core.json_text import loads
 from ...core.kernel import kernel
 from ...core.rows import PhraseListing
@@ -50,11 +51,11 @@ class Terms:
     ) -> None:
         columns(arrays, **_COLUMNS)
         self._arrays, self._classes = arrays, classes
-        self._size, self._n_whole, self.total = arrays["sizes"].tolist()
+        self._size, self.n_whole, self.total = arrays["sizes"].tolist()
         self.texts = _lines(arrays["texts"])
         self.records: Ints = arrays["records"]  # (n_whole,)
         self.scores: Floats = arrays["scores"]  # (n_terms,)
-        self.blocked: Ints = arrays["blocked"]  # keys, as candidates have them
+        self.blocked = SortedKeys(arrays["blocked"])  # keys, as candidates have them
         self.finder = Finder(arrays["keys"], arrays["entries"])
         self._boundaries = Boundaries(arrays["stops"], arrays["links"], boilerplate)
         self._by_class = Sparse(arrays["class_ptr"], arrays["class_terms"], arrays["class_records"])
@@ -62,8 +63,8 @@ class Terms:
         agree = (
             len(arrays["keys"]) == len(arrays["entries"])
             and arrays["entries"].max(initial=-1) < len(self.texts)
-            and self._size == len(self.scores) == len(arrays["quality"]) <= self._n_whole
-            and self._n_whole == len(self.records) == len(self._stems) <= len(self.texts)
+            and self._size == len(self.scores) == len(arrays["quality"]) <= self.n_whole
+            and self.n_whole == len(self.records) == len(self._stems) <= len(self.texts)
             and len(self._by_class.ids) == len(self._by_class.values)
             and len(classes) == len(arrays["class_sizes"])
         )
@@ -80,6 +81,11 @@ class Terms:
     def ids_of(self, texts: Sequence[str]) -> Ints:
         """Return the number of each term, given as it is spelled here; -1 for other texts."""
         return np.array([self._by_text.get(text, -1) for text in texts], np.int64)
+
+    def spellings(self, keys: Ints) -> list[str | None]:
+        """Return how each of some candidates is spelled here, or None if few records share it."""
+        texts = self.texts
+        return [texts[it] if it >= 0 else None for it in self.finder.entries_of(keys).tolist()]
 
     def rows(self, label: str | None = None) -> Iterator[PhraseListing]:
         """List the terms, best first; or those that set a class apart, with its own counts."""
@@ -155,7 +161,7 @@ class Terms:
         near = np.zeros(len(words.kind), np.bool_)
         near[(first[:, None] - np.arange(_WIDENED)).clip(0)] = True
         found = self.finder.find(words, np.flatnonzero(near))
-        return _widest(first, last, *found.only(found.entry < self._n_whole))
+        return _widest(first, last, *found.only(found.entry < self.n_whole))
 
     def _words(self, corpus: Corpus, masked: Bools | None) -> Words:
         return self._boundaries.words(corpus, masked)

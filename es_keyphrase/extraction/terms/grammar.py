@@ -8,17 +8,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.sparse import Bools, Floats, Ints, gather, marked_in_runs
+from ...core.kernel import inline, kernel
+from ...core.sparse import Bools, Floats, Ints, marked_in_runs, owners
 from ...text.corpus import JOINED, PUNCTUATION, SEGMENT, SENTENCE
-from ...text.words import CAPITAL, HAS_DIGIT, HAS_LOWER, HAS_UPPER
-from ..boundaries import BREAK, LINK, NUMBER, PLAIN, WEAK, Words, on_list
-from ..counts import sums
+from ...text.marks import AFTER_COLON, AFTER_COMMA, AFTER_DASH, AFTER_POINT
+from ...text.words import CAPITAL, HAS_DIGIT, HAS_UPPER, SINGLE
+from ..boundaries import BREAK, LINK, NUMBER, PLAIN, WEAK, Words, is_acronym, on_list
+from ..counts import count_groups, spanned, sums
+from ..word_lists import BINDER, INTRODUCER, MODIFIER, NOUN, NUMBERED, OPENER, TITLE, VAGUE, VERB
+
+# An occurrence's setting, as bits. `Usage` says what each means.
+IS_WHOLE, _IS_NOMINAL, _IS_SUBJECT, _IS_NAME, _IS_ITEM, _IS_PREDICATE = 1, 2, 4, 8, 16, 32
 
 _WHOLE = 0.15  # the least share of a phrase's uses that are whole
-_NOMINAL = 0.06  # and that follow an article or a preposition, or are capitalised as a name
+_NOMINAL = 0.06  # and that are in a noun's place
+_NOMINAL_WORD = 0.1  # the same for a single word
+_SUBJECT = 0.5  # what starting a sentence counts for, since imperatives and adverbs do too
 _INTRODUCERS = 0.04  # of all words: a language with fewer has cases or postpositions instead
-_ITEMS = 4.0  # records that list a phrase between commas, which makes up for having no article
-_SHORTEST = 3  # letters in a word that is a term alone, unless it has capitals
+_ITEMS = 3.0  # records that list a phrase between commas, which makes up for having no article
+_SHORTEST = 3  # letters in the stem of a word that says something, unless it is an acronym
 
 
 class Usage(NamedTuple):
@@ -26,93 +34,168 @@ class Usage(NamedTuple):
 
     records: Floats
     whole: Floats  # with no content word on either side
-    nominal: Floats  # whole, and after an article or a preposition, or capitalised as a name
-    named: Floats  # capitalised as a name
-    item: Floats  # between two marks of punctuation
+    nominal: Floats  # whole, and after an article or a preposition, or as a subject or a name
+    named: Floats  # with capitals that its place does not explain
+    item: Floats  # alone beside a comma, as in a list
+    predicate: Floats  # after a function word that introduces no noun: `was`, `we`, `very`
 
 
-def usage(words: Words, start: Ints, end: Ints, phrase: Ints, votes: Floats, size: int) -> Usage:
-    """Sum up the occurrences of `size` phrases. The four arrays are (n_occurrences,)."""
+def capitals_forced(words: Words) -> Bools:
+    """Tell where a capital says nothing: starting a sentence or an item, or after capitals."""
     corpus = words.corpus
-    gap, kind = np.append(words.gap, np.uint8(SEGMENT)), np.append(words.kind, np.uint8(BREAK))
-    capital = np.append(corpus.shape & CAPITAL > 0, False)
-    pause = gap >= PUNCTUATION
-    content = (kind == PLAIN) | (kind == NUMBER)
-    introducer = np.append(on_list(words, "introducers")[corpus.form], False)
-    # Each of these says something of the place before a word.
-    opens = pause | ~np.roll(content, 1)
-    closes = pause | ~content
-    introduced = ~pause & np.roll(introducer, 1)
-    if introducer.mean() < _INTRODUCERS:
-        introduced = opens
-    after_small = (gap < SENTENCE) & np.roll(np.append(corpus.shape, 0) & HAS_UPPER == 0, 1)
-    name_opens = capital & after_small
-    name_closes = np.roll(capital, 1) & (pause | ~capital)
+    starts = (corpus.gap >= SENTENCE) | (
+        corpus.marks & (AFTER_POINT | AFTER_COLON | AFTER_DASH) > 0
+    )
+    forced: Bools = starts | np.roll((corpus.shape & HAS_UPPER > 0) | words.masked, 1)
+    return forced
 
-    named = name_opens[start] & name_closes[end]
-    whole = (opens[start] & closes[end]) | named
-    subject = (gap[start] >= SENTENCE) & ((end - start > 1) | (gap[end] != PUNCTUATION))
-    nominal = ((introduced[start] | subject) & closes[end]) | named
-    item = (gap[start] == PUNCTUATION) & pause[end]
-    tallies = (sums(phrase, votes * it, size) for it in (1, whole, nominal, named, item))
-    return Usage(*tallies)
+
+def settings_of(words: Words, start: Ints, end: Ints) -> Ints:
+    """Describe the place of each of some stretches by the bits `IS_WHOLE` to `_IS_PREDICATE`."""
+    corpus = words.corpus
+    introducer = on_list(words, INTRODUCER)[corpus.form]
+    has_articles = bool(np.count_nonzero(introducer) >= _INTRODUCERS * len(introducer))
+    text = words.kind, words.gap, corpus.shape, corpus.marks, introducer, capitals_forced(words)
+    return _settings(start, end, *text, has_articles)
+
+
+def usage(settings: Ints, phrase: Ints, votes: Floats, size: int) -> Usage:
+    """Sum up the occurrences of `size` phrases. The three arrays are (n_occurrences,)."""
+    bits = IS_WHOLE, _IS_NOMINAL, _IS_SUBJECT, _IS_NAME, _IS_ITEM, _IS_PREDICATE
+    whole, nominal, subject, *rest = (
+        sums(phrase[at], votes[at], size) for at in (np.flatnonzero(settings & it) for it in bits)
+    )
+    return Usage(sums(phrase, votes, size), whole, nominal + _SUBJECT * subject, *rest)
+
+
+@kernel
+def _settings(
+    start: Ints,
+    end: Ints,
+    kind: Ints,
+    gap: Ints,
+    shape: Ints,
+    marks: Ints,
+    introducer: Bools,
+    forced: Bools,
+    has_articles: bool,
+) -> Ints:
+    """start, end, and the result: (n_stretches,). The other arrays: (n_words,)."""
+    settings = np.zeros(len(start), np.uint8)
+    for stretch in range(len(start)):
+        first, last = start[stretch], end[stretch] - 1
+        after = min(last + 1, len(gap) - 1)
+        gap_after = gap[after] if after > last else SEGMENT
+        marks_after = marks[after] if after > last else 0
+        runs_on = gap[first] < PUNCTUATION
+        opens = not runs_on or (kind[first - 1] != PLAIN and kind[first - 1] != NUMBER)
+        closes = gap_after >= PUNCTUATION or (kind[after] != PLAIN and kind[after] != NUMBER)
+        name = shape[first] & shape[last] & CAPITAL > 0 and not forced[first]
+        name = name and (closes or (last > first and not shape[after] & CAPITAL))
+        if shape[last] & SINGLE and gap_after == PUNCTUATION and marks_after & AFTER_POINT:
+            closes = name = False  # an initial
+        introduced = runs_on and introducer[first - 1] if has_articles else opens
+        subject = gap[first] >= SENTENCE or marks[first] & AFTER_COLON > 0
+        subject = subject and closes and (last > first or gap_after != PUNCTUATION)
+        item = gap[first] == PUNCTUATION and gap_after >= PUNCTUATION
+        item = item and (marks[first] | marks_after) & AFTER_COMMA > 0
+        predicate = runs_on and not introduced and kind[first - 1] == BREAK
+        settings[stretch] = (
+            IS_WHOLE * int(name or (opens and closes))
+            + _IS_NOMINAL * int(name or (introduced and closes))
+            + _IS_SUBJECT * int(subject)
+            + _IS_NAME * int(name)
+            + _IS_ITEM * int(item)
+            + _IS_PREDICATE * int(predicate)
+        )
+    return settings
 
 
 class Makeup(NamedTuple):
     """What each phrase is made of, in its chosen spelling. Each array is (n_phrases,)."""
 
     words: Ints  # that are no links; a compound counts as one
-    loose_links: Ints  # such as `and` and `with`, unlike the `of` that binds a term together
     links: Ints
-    vague: Bools  # none of its words says much
-    misshapen: Bools  # it starts or ends with a word that no term does
+    loose_links: Ints  # such as `and` and `with`, unlike the `of` that binds a term together
+    telling: Floats  # the share of its words that are not vague
+    misshapen: Bools  # it starts or ends with a word that no term does, or says a word twice
 
 
 def makeup(words: Words, start: Ints, end: Ints, is_name: Bools) -> Makeup:
     """Describe some stretches, of which those marked `is_name` may hold any word."""
-    corpus, facts = words.corpus, words.facts
-    bounds = np.column_stack([start, end]).ravel()
-    ptr, at = gather(bounds, np.arange(0, len(bounds), 2))
-    form, kind = corpus.form[at], words.kind[at]
-    is_link = kind == LINK
+    corpus = words.corpus
+    ptr, at = spanned(start, end)
+    form, is_link = corpus.form[at], words.kind[at] == LINK
     links = marked_in_runs(is_link, ptr)
     count = marked_in_runs(~is_link & (words.gap[at] != JOINED), ptr)
-    loose = marked_in_runs(is_link & ~on_list(words, "binders")[form], ptr)
-    vague = on_list(words, "vague")[form] | (facts.kind[form] != PLAIN)
-    vague |= (facts.letters[form] < _SHORTEST) & (corpus.shape[at] & (HAS_UPPER | HAS_DIGIT) == 0)
-    vague &= (
-        (corpus.shape[at] & (HAS_UPPER | HAS_LOWER) != HAS_UPPER)
-        | (facts.letters[form] != 3)
-        | ~np.repeat(is_name, np.diff(ptr))
-    )
+    first_link = is_link & ~np.roll(is_link, 1)
+    loose = marked_in_runs(first_link & ~on_list(words, BINDER)[form], ptr)
 
-    first, last = corpus.form[start], corpus.form[end - 1]
-    nouns = on_list(words, "nouns")
-    verbal = facts.verbal[last] & (facts.letters[last] > 4) & ~nouns[last]
-    weak = (facts.kind == WEAK) & ~nouns
-    compound = words.gap[end - 1] == JOINED
-    bad_end = verbal | weak[last] | on_list(words, "modifiers")[last]
-    bad_end |= (
-        (words.kind[end - 1] == NUMBER)
-        & ~compound
-        & ~on_list(words, "numbered")[corpus.form[end - 2]]
-        & (count > 1)
+    stems = corpus.stem[at]
+    letters = np.array(list(map(len, corpus.lexicon.stems)))[stems]
+    letters = np.where(corpus.shape[at] & HAS_UPPER > 0, letters + 1, words.facts.letters[form])
+    vague = on_list(words, VAGUE)[form] | (words.facts.kind[form] != PLAIN) | (letters < _SHORTEST)
+    # `WHO` and `IT` are names where the analysis took them for no stop words.
+    vague &= ~(is_acronym(corpus.shape[at]) & (words.facts.kind[form] >= LINK) & ~is_link)
+    distinct = count_groups(owners(ptr)[~is_link], stems[~is_link], len(start))
+    misshapen = has_bad_ends(words, start, end) & ~(is_name & (count > 1))
+    misshapen |= distinct < np.diff(ptr) - links
+    misshapen |= on_list(words, TITLE)[corpus.form[start]]
+    return Makeup(
+        count, links, loose, marked_in_runs(~vague, ptr) / (np.diff(ptr) - links), misshapen
     )
-    bad_start = (weak[first] & ~facts.verbal[first]) | on_list(words, "openers")[first]
-    bad_start &= (words.gap.take(start + 1, mode="clip") != JOINED) | on_list(words, "openers")[
-        first
-    ]
-    single_letter = (facts.letters[first] == 1) & (corpus.shape[start] & HAS_UPPER == 0)
-    single_letter &= words.gap.take(start + 1, mode="clip") != JOINED
-    misshapen = ((bad_end | bad_start) & ~(is_name & (count > 1))) | single_letter
-    misshapen |= on_list(words, "titles")[first] & (count <= 2)
-    return Makeup(count, loose, links, marked_in_runs(~vague, ptr) == 0, misshapen)
 
 
 def is_whole(used: Usage, made: Makeup) -> Bools:
     """Tell which phrases are whole noun phrases."""
     whole = used.whole >= np.maximum(_WHOLE * used.records, 0.5)
-    nominal = (used.nominal >= _NOMINAL * used.records) & (used.nominal > 0)
-    nominal |= (used.item >= _ITEMS) & (made.words > 1)
+    least = np.where(made.words > 1, _NOMINAL, _NOMINAL_WORD) * used.records
+    nominal = (used.nominal > least) | ((used.item >= _ITEMS) & (used.nominal > least / 2))
+    nominal &= used.predicate < 2 * (used.nominal + used.item)
     accepted: Bools = whole & nominal & ~made.misshapen
     return accepted
+
+
+def has_bad_ends(words: Words, start: Ints, end: Ints) -> Bools:
+    """Tell which stretches start or end with a word that no noun phrase does."""
+    corpus, facts = words.corpus, words.facts
+    text = corpus.form, words.gap, corpus.shape, corpus.marks
+    return _bad_ends(start, end, *text, facts.kind, facts.lists)
+
+
+@kernel
+def _bad_ends(
+    start: Ints,
+    end: Ints,
+    form: Ints,
+    gap: Ints,
+    shape: Ints,
+    marks: Ints,
+    kinds: Ints,
+    lists: Ints,
+) -> Bools:
+    """start, end: (n_stretches,). form, gap, shape, marks: (n_words,). kinds, lists: (n_forms,)."""
+    bad = np.zeros(len(start), np.bool_)
+    for stretch in range(len(start)):
+        first, last = start[stretch], end[stretch] - 1
+        bits = lists[form[first]]
+        if first < last and gap[first + 1] == JOINED:  # a compound, unless an age: `40-year-old`
+            opens_badly = shape[first] == HAS_DIGIT and lists[form[first + 1]] & OPENER > 0
+        else:
+            opens_badly = kinds[form[first]] == WEAK and not bits & NOUN
+            opens_badly = opens_badly or _is_small_letter(shape[first])
+        opens_badly = opens_badly or bits & OPENER > 0
+
+        bits = lists[form[last]]
+        verb = (kinds[form[last]] == WEAK or bits & VERB > 0) and not bits & NOUN
+        stray = kinds[form[last]] == NUMBER or _is_small_letter(shape[last])
+        if shape[last] & SINGLE and last + 1 < len(gap) and gap[last + 1] == PUNCTUATION:
+            stray = stray or marks[last + 1] & AFTER_POINT > 0  # an initial, as in `Keith M. Ryan`
+        stray = stray and gap[last] != JOINED and not lists[form[last - 1]] & NUMBERED
+        bad[stretch] = opens_badly or verb or stray or bits & MODIFIER > 0
+    return bad
+
+
+@inline
+def _is_small_letter(shape: int) -> bool:
+    return bool(shape & (SINGLE | HAS_UPPER) == SINGLE)

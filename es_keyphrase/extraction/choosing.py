@@ -1,0 +1,142 @@
+"""Choosing a record's keywords from its scored candidates, so that none only repeats another."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.kernel import inline, kernel
+from ..core.sparse import Bools, Floats, Ints, best_places
+from ..text.corpus import SENTENCE
+from ..text.words import CAPITAL, HAS_LOWER
+from .boundaries import LINK, Words
+from .candidates import Candidates
+from .terms import Terms
+from .terms.grammar import has_bad_ends
+from .word_lists import TITLE
+
+_POOL = 2  # times as many candidates as are wanted, since some will be repeats
+_CAPITALISED = CAPITAL | HAS_LOWER
+# Added to the log odds of a term, of a phrase that few records share, and of a misshapen one.
+_TERM, _UNKNOWN, _NOT_WHOLE = 0.25, -0.15, -0.35
+_SURE = 0.0  # log odds from which a keyword is kept though it starts or ends as no term does
+_COVERED = 0.65  # the share of a keyword's uses inside better ones, from which it only repeats them
+_NEARLY = 0.5  # of log odds, within which a longer wording takes the place of its part
+
+
+class Choice(NamedTuple):
+    """Each record's keywords, best first."""
+
+    ptr: Ints  # (n_docs + 1,)
+    chosen: Ints  # (n_keywords,) the candidates
+    odds: Floats  # (n_keywords,)
+
+
+def choose(words: Words, found: Candidates, odds: Floats, top: int, terms: Terms | None) -> Choice:
+    """Take up to `top` of each record's candidates, by their log odds."""
+    corpus = words.corpus
+    ptr, pool = best_places(odds, found.ptr, _POOL * top + 5)
+    odds = odds[pool]
+    entry: Ints = np.full(len(pool), -1, np.int32)
+    is_whole = np.zeros(len(pool), np.bool_)
+    if terms is not None:
+        keys = found.key[pool]
+        entry = terms.finder.entries_of(keys)
+        by_entry = np.where(entry < len(terms), _TERM, _NOT_WHOLE * (entry >= terms.n_whole))
+        odds += np.where(entry >= 0, by_entry, _UNKNOWN)
+        odds[terms.blocked.find(keys) >= 0] = -np.inf
+        order = best_places(odds, ptr, len(pool))[1]
+        pool, odds, entry = pool[order], odds[order], entry[order]
+        is_whole = (entry >= 0) & (entry < terms.n_whole)
+    first = found.first[pool]
+    start, end = found.start[first], found.end[first]
+    content = (words.kind != LINK) & (words.facts.lists.take(corpus.form) & TITLE == 0)
+    is_name = _are_names(first, found.end, found.following, corpus.shape, corpus.gap)
+    odds[has_bad_ends(words, start, end) & ~is_name & ~is_whole & (odds < _SURE)] = -np.inf
+    count, most = found.count[pool], min(top, len(pool))
+    ptr, shown, ranked = _distinct(
+        start, end, count, is_name, entry, odds, ptr, corpus.stem, content, most
+    )
+    return Choice(ptr, pool[shown], odds[ranked])
+
+
+@kernel
+def _are_names(first: Ints, end: Ints, following: Ints, shape: Ints, gap: Ints) -> Bools:
+    """Tell which candidates end in a capitalised word wherever they stand, once inside a sentence.
+
+    first: (n_candidates,). end, following: as in `Candidates`. shape, gap: (n_words,).
+    """
+    names = np.zeros(len(first), np.bool_)
+    for c in range(len(first)):
+        at, inside = first[c], False
+        while at >= 0 and shape[end[at] - 1] & _CAPITALISED == _CAPITALISED:
+            inside = inside or bool(gap[end[at] - 1] < SENTENCE)
+            at = following[at]
+        names[c] = at < 0 and inside
+    return names
+
+
+@inline
+def _holds(stem: Ints, content: Bools, start: Ints, end: Ints, outer: int, inner: int) -> bool:
+    """Tell whether one candidate has every content word of another."""
+    for i in range(start[inner], end[inner]):
+        if content[i]:
+            j = start[outer]
+            while j < end[outer] and stem[j] != stem[i]:
+                j += 1
+            if j == end[outer]:
+                return False
+    return True
+
+
+@kernel
+def _distinct(
+    start: Ints,
+    end: Ints,
+    count: Ints,
+    is_name: Bools,
+    entry: Ints,
+    odds: Floats,
+    ptr: Ints,
+    stem: Ints,
+    content: Bools,
+    top: int,
+) -> tuple[Ints, Ints, Ints]:
+    """Go down each record's candidates, and keep up to `top` that add to those already kept.
+
+    The first six arrays are (n_candidates,), best first in each run of `ptr`; `entry` is their
+    number among the terms, or -1, and odds of minus infinity rule one out.
+    stem, content: (n_words,). Return the kept ones' boundaries,
+    the candidates to show, and those whose ranks they have.
+    """
+    new_ptr = np.zeros(len(ptr), np.int64)
+    shown, ranked = np.empty(len(start), np.int64), np.empty(len(start), np.int64)
+    total = 0
+    for doc in range(len(ptr) - 1):
+        for c in range(ptr[doc], ptr[doc + 1]):
+            if total - new_ptr[doc] == top:
+                break
+            if odds[c] == -np.inf:
+                continue
+            repeats, covered, replaced = False, 0, -1
+            for k in range(new_ptr[doc], total):
+                kept = shown[k]
+                if entry[c] >= 0 and entry[c] == entry[kept]:  # synonyms
+                    repeats = True
+                elif _holds(stem, content, start, end, kept, c):
+                    covered += int(count[kept])
+                    repeats |= bool(is_name[c] or covered >= _COVERED * count[c])
+                elif _holds(stem, content, start, end, c, kept):
+                    always = count[c] >= count[kept]
+                    if always and replaced < 0 and float(odds[ranked[k]] - odds[c]) < _NEARLY:
+                        replaced = k
+                    else:
+                        repeats |= bool(always or is_name[kept])
+            if repeats:
+                continue
+            if replaced >= 0:
+                shown[replaced] = c
+            else:
+                shown[total] = ranked[total] = c
+                total += 1
+        new_ptr[doc + 1] = total
+    return new_ptr, shown[:total], ranked[:total]
