@@ -17,6 +17,7 @@ from es_keyphrase.extraction.bayes import BINS, NO_EDGE, SHIPPED, Bayes, Firmnes
 from es_keyphrase.extraction.boundaries import Boundaries
 from es_keyphrase.extraction.features import FEATURES
 from es_keyphrase.extraction.learning import HeldOut, KeywordLesson, examples, teach
+from es_keyphrase.extraction.statistics import Statistics
 from es_keyphrase.text.analyzer import Analyzer
 from es_keyphrase.text.records import Fields, Record
 
@@ -26,11 +27,16 @@ LANGUAGES = {
     "kdd": ("english", "greek"),
     "taln-fr": ("french",),
 }
+FITTED = ("inspec", "semeval2010", "kdd")  # taln-fr is non-commercial: it is only measured on
 _PARTS = 12
 _KEYWORDS = 3_000  # that each set counts for, whatever its size
 # Weights kept near plain naive Bayes, where all are equal, carry over best to other collections.
 _WEIGHT = 0.15
-_FIRMNESS = {"untaught": Firmness(30, 4_000), "taught": Firmness(30, 1_000)}
+_FIRMNESS = {
+    "alone": Firmness(30, 4_000),
+    "untaught": Firmness(30, 4_000),
+    "taught": Firmness(30, 1_000),
+}
 
 
 def records(data: Path, name: str, split: str) -> list[Record]:
@@ -41,7 +47,7 @@ def situations(name: str, train: list[Record]) -> dict[str, list[HeldOut]]:
     """Return trials that stand for the collections that users have: small or large, and so on."""
     analyzer = Analyzer(LANGUAGES[name])
     chance = np.random.default_rng(0)
-    made: dict[str, list[HeldOut]] = {"untaught": [], "taught": []}
+    made: dict[str, list[HeldOut]] = {kind: [] for kind in _FIRMNESS}
     for part, corpus in enumerate(map(analyzer.analyze, _lengths(train))):
         gold = [record.keywords for record in train]
         held = np.arange(part, len(train), _PARTS)
@@ -57,6 +63,7 @@ def situations(name: str, train: list[Record]) -> dict[str, list[HeldOut]]:
         taught = chance.permutation(len(others))[: (10, 30, 100, 300)[part % 4]]
         for kind, docs in [("untaught", taught[:0]), ("taught", np.sort(taught))]:
             made[kind].append(lesson.trial(held, lesson.statistics(docs, left_out)))
+        made["alone"].append(lesson.trial(held, Statistics.of_nothing()))
     return {kind: _balanced(trials) for kind, trials in made.items()}
 
 
@@ -108,7 +115,7 @@ def main() -> None:
     parser = common.parser(__doc__)
     parser.add_argument("--output", type=Path, default=SHIPPED, help="the file to write")
     options = parser.parse_args()
-    tables = fit(situations(name, records(options.data, name, "train")) for name in LANGUAGES)
+    tables = fit(situations(name, records(options.data, name, "train")) for name in FITTED)
     rounded = {
         kind: {
             part: values if part == "edges" else values.round(3)

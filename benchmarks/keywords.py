@@ -27,17 +27,38 @@ def yake_keywords(rows: Iterator[common.Row], language: str) -> Iterator[list[st
         yield [keyword for keyword, _ in extractor.extract_keywords(text)]
 
 
+def answers_of(train, test, gold, analyzer, settings, tables=None):
+    """Learn the keywords, boilerplate and terms of one corpus, and extract from another."""
+    import numpy as np
+
+    from es_keyphrase.core.sparse import Sparse
+    from es_keyphrase.extraction import learn_keywords
+    from es_keyphrase.extraction.repetition import learn_boilerplate
+    from es_keyphrase.extraction.terms import Terms
+    from es_keyphrase.extraction.terms.learning import Collection, Corrections, learn_terms
+
+    if settings.method == "paper":
+        return learn_keywords(train, gold, settings, analyzer).extract(test, analyzer, 10)
+    each, none = np.arange(len(train)), np.empty(0, np.int32)
+    boilerplate = learn_boilerplate(train, each)
+    model = learn_keywords(train, gold, settings, analyzer, (), tables, boilerplate)
+    unlabelled = Sparse(np.zeros(len(train) + 1, np.int64), none, none)
+    records = Collection(model.boundaries.words(train), each, np.ones(len(train)), unlabelled, 0, 2)
+    terms = Terms(learn_terms(records, model, Corrections((), (), {}), analyzer), (), boilerplate)
+    return model.extract(test, analyzer, 10, terms=terms)
+
+
 def accuracy(data: Path) -> None:
     # Imported here, so that the timed YAKE command does not pay for them.
     import fit_keywords
 
     from es_keyphrase.evaluation.metrics import calibration_error
     from es_keyphrase.evaluation.scoring import score_keywords, stem_keys
-    from es_keyphrase.extraction import KeywordSettings, learn_keywords
+    from es_keyphrase.extraction import KeywordModel, KeywordSettings
     from es_keyphrase.text.analyzer import Analyzer
 
     train = {name: fit_keywords.records(data, name, "train") for name in fit_keywords.LANGUAGES}
-    situations = {name: fit_keywords.situations(name, records) for name, records in train.items()}
+    situations = {name: fit_keywords.situations(name, train[name]) for name in fit_keywords.FITTED}
     default, paper = KeywordSettings(), KeywordSettings().paper()
     f1, details = [], []
     for name, languages in fit_keywords.LANGUAGES.items():
@@ -47,13 +68,13 @@ def accuracy(data: Path) -> None:
         gold, wanted = ([record.keywords for record in part] for part in (train[name], test))
         others = fit_keywords.fit(made for other, made in situations.items() if other != name)
         few = [keywords if doc < FEW else () for doc, keywords in enumerate(gold)]
-        models = [
-            learn_keywords(known, gold, paper, analyzer),
-            learn_keywords(known, [], default, analyzer, tables=others),
-            learn_keywords(known, few, default, analyzer, tables=others),
-            learn_keywords(known, gold, default, analyzer),
+        answers = [
+            answers_of(known, new, gold, analyzer, paper),
+            KeywordModel.alone(others["alone"]).extract(new, analyzer, 10),
+            answers_of(known, new, [], analyzer, default, others),
+            answers_of(known, new, few, analyzer, default, others),
+            answers_of(known, new, gold, analyzer, default),
         ]
-        answers = [model.extract(new, analyzer, 10, spans=False) for model in models]
         found = [[[row["text"] for row in rows] for rows in answer] for answer in answers]
         peer = list(yake_keywords(iter(common.load(data, name, "test")), languages[0]))
         scores = [score_keywords(lists, wanted, analyzer) for lists in (peer, *found)]
@@ -64,10 +85,18 @@ def accuracy(data: Path) -> None:
         taught = [100 * at[part] for at in scores[-1] for part in ("precision", "recall", "f1")]
         details.append([name, *taught, f"{error:.3f}"])
     f1.append(["mean", *(sum(column) / len(f1) for column in list(zip(*f1, strict=True))[1:])])
-    header = ["set", "YAKE", "paper preset", "untaught", f"{FEW} records taught", "taught"]
+    header = [
+        "set",
+        "YAKE",
+        "paper preset",
+        "no model",
+        "untaught",
+        f"{FEW} records taught",
+        "taught",
+    ]
     shown = [[name, *(f"{value:.1f}" for value in values)] for name, *values in f1]
     common.table(header, shown, "F1 at 10, percent")
-    print(f"Untaught, the mean is {f1[-1][3] / f1[-1][1]:.2f} times YAKE's.\n")
+    print(f"Untaught, the mean is {f1[-1][4] / f1[-1][1]:.2f} times YAKE's.\n")
     header = ["set", "P@5", "R@5", "F1@5", "P@10", "R@10", "F1@10", "calibration error"]
     common.table(header, details, "Taught")
 

@@ -24,6 +24,8 @@ from .jobs.enrich_actions import enrich_actions as enrich_actions
 from .jobs.enrich_actions import enrich_documents as enrich_documents
 from .jobs.evaluate import evaluate as evaluate
 from .jobs.export_model import export_model as export_model
+from .jobs.extract_keywords import extract_keywords as extract_keywords
+from .jobs.extract_keywords import extract_keywords_many as extract_keywords_many
 from .jobs.import_model import import_model as import_model
 from .jobs.index import index as index
 from .jobs.keywords import keywords as keywords

@@ -120,7 +120,7 @@ class Bayes:
 
 @cache
 def shipped() -> dict[str, Bayes]:
-    """Return the "untaught" tables, and the "taught" ones that learning starts from."""
+    """Return the tables for a text "alone", an "untaught" collection and a "taught" one."""
     return {
         name: Bayes.from_arrays({part: np.array(v, np.float32) for part, v in tables.items()})
         for name, tables in orjson.loads(SHIPPED.read_bytes())["tables"].items()

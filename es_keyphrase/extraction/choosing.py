@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.kernel import inline, kernel
-from ..core.sparse import Bools, Floats, Ints, best_places
+from ..core.sparse import Bools, Floats, Ints, best_places, pointers
 from ..text.corpus import SENTENCE
 from ..text.words import CAPITAL, HAS_LOWER
 from .boundaries import LINK, Words
 from .candidates import Candidates
 from .terms import Terms
 from .terms.grammar import has_bad_ends
-from .word_lists import TITLE
+from .word_lists import BINDER, TITLE
 
 _POOL = 2  # times as many candidates as are wanted, since some will be repeats
 _CAPITALISED = CAPITAL | HAS_LOWER
@@ -20,7 +20,9 @@ _CAPITALISED = CAPITAL | HAS_LOWER
 _TERM, _UNKNOWN, _NOT_WHOLE = 0.25, -0.15, -0.35
 _SURE = 0.0  # log odds from which a keyword is kept though it starts or ends as no term does
 _COVERED = 0.65  # the share of a keyword's uses inside better ones, from which it only repeats them
-_NEARLY = 0.5  # of log odds, within which a longer wording takes the place of its part
+# A longer wording takes the place of a part that never stands outside it, if its log odds are
+# within so much of the part's: in general; more if it is a term; more if the part is one word.
+_REACH, _TERM_REACH, _WORD_REACH = 0.5, 1.0, 1.5
 
 
 class Choice(NamedTuple):
@@ -31,8 +33,14 @@ class Choice(NamedTuple):
     odds: Floats  # (n_keywords,)
 
 
-def choose(words: Words, found: Candidates, odds: Floats, top: int, terms: Terms | None) -> Choice:
-    """Take up to `top` of each record's candidates, by their log odds."""
+def choose(
+    words: Words, found: Candidates, odds: Floats, top: int, terms: Terms | None, taught: bool
+) -> Choice:
+    """Take up to `top` of each record's candidates, by their log odds.
+
+    Odds that were `taught` by the records' own keywords are trusted more: terms get no bonus,
+    and a longer wording of a better keyword stays unless that one is a name.
+    """
     corpus = words.corpus
     ptr, pool = best_places(odds, found.ptr, _POOL * top + 5)
     odds = odds[pool]
@@ -41,20 +49,39 @@ def choose(words: Words, found: Candidates, odds: Floats, top: int, terms: Terms
     if terms is not None:
         keys = found.key[pool]
         entry = terms.finder.entries_of(keys)
-        by_entry = np.where(entry < len(terms), _TERM, _NOT_WHOLE * (entry >= terms.n_whole))
-        odds += np.where(entry >= 0, by_entry, _UNKNOWN)
         odds[terms.blocked.find(keys) >= 0] = -np.inf
-        order = best_places(odds, ptr, len(pool))[1]
-        pool, odds, entry = pool[order], odds[order], entry[order]
+        if not taught:
+            by_entry = np.where(entry < len(terms), _TERM, _NOT_WHOLE * (entry >= terms.n_whole))
+            odds += np.where(entry >= 0, by_entry, _UNKNOWN)
+            order = best_places(odds, ptr, len(pool))[1]
+            pool, odds, entry = pool[order], odds[order], entry[order]
         is_whole = (entry >= 0) & (entry < terms.n_whole)
     first = found.first[pool]
     start, end = found.start[first], found.end[first]
-    content = (words.kind != LINK) & (words.facts.lists.take(corpus.form) & TITLE == 0)
+    lists = words.facts.lists.take(corpus.form)
+    content = (words.kind != LINK) & (lists & TITLE == 0)
     is_name = _are_names(first, found.end, found.following, corpus.shape, corpus.gap)
     odds[has_bad_ends(words, start, end) & ~is_name & ~is_whole & (odds < _SURE)] = -np.inf
+    is_link = words.kind == LINK
+    loose = pointers(is_link & (lists & BINDER == 0) & ~np.roll(is_link, 1))
+    reach = np.where(loose[end] > loose[start], -np.inf, _REACH)
+    reach = np.where(is_whole, _REACH + _TERM_REACH, reach)
+    capitalised = corpus.shape[start] & corpus.shape[np.maximum(end - 2, start)] & CAPITAL > 0
     count, most = found.count[pool], min(top, len(pool))
     ptr, shown, ranked = _distinct(
-        start, end, count, is_name, entry, odds, ptr, corpus.stem, content, most
+        start,
+        end,
+        count,
+        is_name,
+        capitalised,
+        entry,
+        odds,
+        reach,
+        ptr,
+        corpus.stem,
+        content,
+        most,
+        taught,
     )
     return Choice(ptr, pool[shown], odds[ranked])
 
@@ -88,28 +115,43 @@ def _holds(stem: Ints, content: Bools, start: Ints, end: Ints, outer: int, inner
     return True
 
 
+@inline
+def _without(unwanted: Bools, shown: Ints, ranked: Ints, start: int, end: int) -> int:
+    """Close up `shown` and `ranked` over their unwanted places from `start`; return the new end."""
+    kept = start
+    for place in range(start, end):
+        if not unwanted[place]:
+            shown[kept], ranked[kept] = shown[place], ranked[place]
+            kept += 1
+    return kept
+
+
 @kernel
 def _distinct(
     start: Ints,
     end: Ints,
     count: Ints,
     is_name: Bools,
+    capitalised: Bools,
     entry: Ints,
     odds: Floats,
+    reach: Floats,
     ptr: Ints,
     stem: Ints,
     content: Bools,
     top: int,
+    keeps_longer: bool,
 ) -> tuple[Ints, Ints, Ints]:
     """Go down each record's candidates, and keep up to `top` that add to those already kept.
 
-    The first six arrays are (n_candidates,), best first in each run of `ptr`; `entry` is their
+    The first eight arrays are (n_candidates,), best first in each run of `ptr`; `entry` is their
     number among the terms, or -1, and odds of minus infinity rule one out.
     stem, content: (n_words,). Return the kept ones' boundaries,
     the candidates to show, and those whose ranks they have.
     """
     new_ptr = np.zeros(len(ptr), np.int64)
     shown, ranked = np.empty(len(start), np.int64), np.empty(len(start), np.int64)
+    is_part = np.zeros(len(start), np.bool_)  # it stands only inside the present candidate
     total = 0
     for doc in range(len(ptr) - 1):
         for c in range(ptr[doc], ptr[doc + 1]):
@@ -117,25 +159,36 @@ def _distinct(
                 break
             if odds[c] == -np.inf:
                 continue
-            repeats, covered, replaced = False, 0, -1
+            repeats, covered, parts = False, 0, 0
             for k in range(new_ptr[doc], total):
-                kept = shown[k]
+                kept, is_part[k] = shown[k], False
                 if entry[c] >= 0 and entry[c] == entry[kept]:  # synonyms
                     repeats = True
                 elif _holds(stem, content, start, end, kept, c):
                     covered += int(count[kept])
                     repeats |= bool(is_name[c] or covered >= _COVERED * count[c])
                 elif _holds(stem, content, start, end, c, kept):
-                    always = count[c] >= count[kept]
-                    if always and replaced < 0 and float(odds[ranked[k]] - odds[c]) < _NEARLY:
-                        replaced = k
-                    else:
-                        repeats |= bool(always or is_name[kept])
+                    is_part[k] = count[c] >= count[kept]
+                    parts += int(is_part[k])
+                    repeats |= bool(is_name[kept] and not is_part[k])
+                elif count[c] == 1 and start[c] < end[kept] and start[kept] < end[c]:
+                    repeats = True  # the same words, cut at other places
+                elif is_name[kept] and stem[end[c] - 1] == stem[end[kept] - 1]:
+                    repeats |= not capitalised[c]  # `oppose Glazer`, unlike `Joel Glazer`
             if repeats:
                 continue
-            if replaced >= 0:
-                shown[replaced] = c
-            else:
+            if not parts:
+                shown[total] = ranked[total] = c
+                total += 1
+                continue
+            best = new_ptr[doc]
+            while not is_part[best]:
+                best += 1
+            alone = end[shown[best]] - start[shown[best]] == 1
+            if float(odds[ranked[best]] - odds[c]) < reach[c] + _WORD_REACH * alone:
+                shown[best], is_part[best] = c, False
+                total = _without(is_part, shown, ranked, best, total)
+            elif keeps_longer and not is_name[shown[best]]:
                 shown[total] = ranked[total] = c
                 total += 1
         new_ptr[doc + 1] = total

@@ -1,7 +1,7 @@
 """Learning a keyword model from analysed records and whatever keywords they carry."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from .model import KeywordModel
 from .paper import Gaussian, single_words
 from .ranker import Ranker
 from .settings import KeywordSettings
-from .statistics import Gold, Statistics, count_collection, count_keywords, untaught_tables
+from .statistics import Gold, Statistics, count_collection, count_keywords
 
 FOLDS = 5
 _COUNTED_WORDS = 1_250_000  # a larger collection is counted on an even sample of this size
@@ -115,12 +115,12 @@ class KeywordLesson:
             self.corpus, docs if left_out is None else np.delete(docs, left_out), _COUNTED_WORDS
         )
         words, found = self._read(docs)
-        tables = count_collection(words, found) | untaught_tables()
+        tables = count_collection(words, found)
         if len(taught):
             if not np.array_equal(taught, docs):
                 words, found = self._read(taught)
             tables |= count_keywords(words, found, self._gold(taught))
-        return Statistics(len(docs), **tables)
+        return replace(Statistics.of_nothing(), records=len(docs), **tables)
 
     def trials(self, taught: Ints) -> list[HeldOut]:
         """Hold out each fold of the taught records in turn."""

@@ -14,6 +14,7 @@ from ..files import Vocabulary
 from ..text.analyzer import Analyzer
 from ..text.corpus import Corpus
 from .assigning import assign
+from .bayes import Bayes, shipped
 from .boilerplate import Boilerplate
 from .boundaries import Boundaries
 from .candidates import stretches
@@ -23,6 +24,7 @@ from .keyword_rows import keyword_rows
 from .paper import Gaussian, single_words
 from .ranker import Ranker
 from .settings import KeywordSettings
+from .statistics import Statistics
 from .terms import Terms
 
 FORMAT = 1  # of the stored arrays; a change to the features or the word lists' kinds raises it
@@ -36,6 +38,12 @@ class KeywordModel:
     boundaries: Boundaries
     ranker: Ranker | Gaussian
     taught: int
+
+    @classmethod
+    def alone(cls, bayes: Bayes | None = None) -> "KeywordModel":
+        """Return a model for texts that belong to no collection, by default the shipped one."""
+        ranker = Ranker(Statistics.of_nothing(), bayes or shipped()["alone"])
+        return cls(KeywordSettings(), Boundaries(), ranker, 0)
 
     def extract(
         self,
@@ -69,7 +77,7 @@ class KeywordModel:
                 bounds, chosen = best_places(odds, found.ptr, top)
                 odds = odds[chosen]
             else:
-                bounds, chosen, odds = choose(words, found, odds, top, terms)
+                bounds, chosen, odds = choose(words, found, odds, top, terms, self.taught > 0)
             probability = self.ranker.bayes.probability(odds)
         cited = None if vocabulary or terms is None else terms.spellings(found.key[chosen])
         rows = keyword_rows(corpus, found, chosen, probability, spans, cited)

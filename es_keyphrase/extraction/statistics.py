@@ -74,6 +74,11 @@ class Statistics:
     taught_words: Counts  # of words and endings: records, then one column for each role
     taught_phrases: Counts  # records that hold it, hold and name it, name it
 
+    @classmethod
+    def of_nothing(cls) -> "Statistics":
+        keys = np.empty(0, np.int64)
+        return cls(0, **{name: Counts(keys, np.empty((0, n))) for name, n in _COLUMNS.items()})
+
     def measures(self, corpus: Corpus, forms: slice, facts: FormFacts) -> Floats:
         """Return MEASURES for some forms: (n_forms, n_measures) float32."""
         lexicon = corpus.lexicon
@@ -199,12 +204,3 @@ def _by_word(facts: FormFacts, counts: Any, kept: Bools) -> Counts:
 def _joined(left: Counts, right: Counts) -> Counts:
     keys = np.union1d(left.keys, right.keys)
     return Counts(keys, np.hstack([left.get(keys), right.get(keys)]))
-
-
-def untaught_tables() -> dict[str, Counts]:
-    """Return what `count_keywords` gives when there are none."""
-    return {
-        name: Counts(np.empty(0, np.int64), np.empty((0, size)))
-        for name, size in _COLUMNS.items()
-        if name.startswith("taught")
-    }

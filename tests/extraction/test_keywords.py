@@ -27,8 +27,10 @@ METHODS = pytest.mark.parametrize("method", ["bayes", "paper"])
 
 
 def learned(texts=BACKGROUND, gold=(), analyzer=ANALYZER, stop_words=(), **options):
+    """Return a model that shows every candidate; test_choosing.py covers leaving repeats out."""
     corpus = analyzer.analyze_texts(texts)
-    return learn_keywords(corpus, gold, KeywordSettings(**options), analyzer, stop_words)
+    chosen = KeywordSettings(repeats=True, **options)
+    return learn_keywords(corpus, gold, chosen, analyzer, stop_words)
 
 
 def rows(text, model=None, top=100, analyzer=ANALYZER):

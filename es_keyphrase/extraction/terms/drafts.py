@@ -26,6 +26,7 @@ _KEYWORDS = 15  # of a record, whose spelling is worth keeping
 _WORD_SCORE = 0.25
 _LISTED_WORD_SCORE = 0.05  # of a word that often stands in lists, as symptoms and drugs do
 _PHRASE_SCORE = 0.12
+_CHOSEN = 0.5  # or the share of its records that have it among their keywords, as short ones do
 _IN_LISTS = 0.1  # of its uses
 _SHARPNESS = 1.5  # the power of a score: being one record's subject beats passing mentions
 _HIGHEST_SCORE = 2.5  # so that a title that a few records repeat does not outweigh a topic
@@ -83,7 +84,7 @@ def shared_phrases(words: Words, groups: Ints, least: int, ranker: Ranker) -> Sh
     found, table = stretches(words), ranker.statistics.phrases
     row, size = table.rows(found.key), len(table.keys)
     odds = ranker.log_odds(words, found)
-    best = best_places(odds, found.ptr, _KEYWORDS)[1]
+    _, best = best_places(odds, found.ptr, _KEYWORDS)
     # Scores depend on how records are tagged and how long they are, so only ratios count.
     typical = ranker.bayes.probability(odds[best]).mean() if len(best) else 1.0
     known = np.flatnonzero(row >= 0)
@@ -101,9 +102,12 @@ def shared_phrases(words: Words, groups: Ints, least: int, ranker: Ranker) -> Sh
     used = grammar.usage(settings, phrase, votes, size)
     # Of `testis` and `testicular`, which share a stem, the noun is the one that stands alone.
     votes = np.where(
-        (settings & grammar.IS_WHOLE > 0) | (end - start > 1), votes, _PART_VOTE * votes
+        (settings & grammar.IS_WHOLE == grammar.IS_WHOLE) | (end - start > 1),
+        votes,
+        _PART_VOTE * votes,
     )
-    is_keyword = marked(row[best], size) & enough
+    chosen = np.bincount(row[best][row[best] >= 0], minlength=size)
+    is_keyword = (chosen > 0) & enough
     kept = is_keyword | (used.nominal > 0)
     used = grammar.Usage(*(column[kept] for column in used))
     at = np.flatnonzero(kept[phrase])
@@ -116,7 +120,8 @@ def shared_phrases(words: Words, groups: Ints, least: int, ranker: Ranker) -> Sh
     whole &= (made.telling > 0) | (made.words > 1)
     listed = used.item >= np.maximum(_IN_LISTS * used.records, 2)
     floor = np.select([made.words > 1, listed], [_PHRASE_SCORE, _LISTED_WORD_SCORE], _WORD_SCORE)
-    telling = (made.telling > 0) & (total[kept] >= floor * used.records)
+    telling = (total[kept] >= floor * used.records) | (chosen[kept] > _CHOSEN * used.records)
+    telling &= made.telling > 0
     role = np.select([whole & telling, whole, is_keyword[kept]], list(Role)[:-1], Role.UNSHOWN)
     useful = role < Role.UNSHOWN
     drafts = Drafts.at(words, start[useful], end[useful])

@@ -17,13 +17,23 @@ from ..boundaries import BREAK, LINK, NUMBER, PLAIN, WEAK, Words, is_acronym, on
 from ..counts import count_groups, spanned, sums
 from ..word_lists import BINDER, INTRODUCER, MODIFIER, NOUN, NUMBERED, OPENER, TITLE, VAGUE, VERB
 
-# An occurrence's setting, as bits. `Usage` says what each means.
-IS_WHOLE, _IS_NOMINAL, _IS_SUBJECT, _IS_NAME, _IS_ITEM, _IS_PREDICATE = 1, 2, 4, 8, 16, 32
+# What stands round an occurrence, as bits.
+_OPENS = 1  # no content word before it
+_CLOSES = 2  # none after it
+IS_WHOLE = _OPENS | _CLOSES
+_INTRODUCED = 4  # an article or a preposition before it
+_IS_SUBJECT = 8  # it starts a sentence, or follows a colon
+_IS_OBJECT = 16  # it follows a common verb
+_IS_NAME = 32  # this and the next two are as in `Usage`
+_IS_ITEM = 64
+_IS_PREDICATE = 128
 
 _WHOLE = 0.15  # the least share of a phrase's uses that are whole
 _NOMINAL = 0.06  # and that are in a noun's place
 _NOMINAL_WORD = 0.1  # the same for a single word
 _SUBJECT = 0.5  # what starting a sentence counts for, since imperatives and adverbs do too
+_OBJECT = 0.3  # and following a verb, which adjectives do too
+_RARE = 6  # records
 _INTRODUCERS = 0.04  # of all words: a language with fewer has cases or postpositions instead
 _ITEMS = 3.0  # records that list a phrase between commas, which makes up for having no article
 _SHORTEST = 3  # letters in the stem of a word that says something, unless it is an acronym
@@ -51,7 +61,7 @@ def capitals_forced(words: Words) -> Bools:
 
 
 def settings_of(words: Words, start: Ints, end: Ints) -> Ints:
-    """Describe the place of each of some stretches by the bits `IS_WHOLE` to `_IS_PREDICATE`."""
+    """Describe the place of each of some stretches by the bits `_OPENS` to `_IS_PREDICATE`."""
     corpus = words.corpus
     introducer = on_list(words, INTRODUCER)[corpus.form]
     has_articles = bool(np.count_nonzero(introducer) >= _INTRODUCERS * len(introducer))
@@ -61,11 +71,24 @@ def settings_of(words: Words, start: Ints, end: Ints) -> Ints:
 
 def usage(settings: Ints, phrase: Ints, votes: Floats, size: int) -> Usage:
     """Sum up the occurrences of `size` phrases. The three arrays are (n_occurrences,)."""
-    bits = IS_WHOLE, _IS_NOMINAL, _IS_SUBJECT, _IS_NAME, _IS_ITEM, _IS_PREDICATE
-    whole, nominal, subject, *rest = (
-        sums(phrase[at], votes[at], size) for at in (np.flatnonzero(settings & it) for it in bits)
+
+    def tally(bits: int) -> Floats:
+        at = np.flatnonzero(settings & bits == bits)
+        return sums(phrase[at], votes[at], size)
+
+    records = sums(phrase, votes, size)
+    closing = tally(_CLOSES) / np.maximum(records, 1)
+    # A rare phrase may show its start in one record and its end in another.
+    whole, nominal = (
+        np.where(
+            records < _RARE,
+            np.maximum(tally(it | _CLOSES), tally(it) * closing),
+            tally(it | _CLOSES),
+        )
+        for it in (_OPENS, _INTRODUCED)
     )
-    return Usage(sums(phrase, votes, size), whole, nominal + _SUBJECT * subject, *rest)
+    nominal += _SUBJECT * tally(_IS_SUBJECT | _CLOSES) + _OBJECT * tally(_IS_OBJECT | _CLOSES)
+    return Usage(records, whole, nominal, tally(_IS_NAME), tally(_IS_ITEM), tally(_IS_PREDICATE))
 
 
 @kernel
@@ -96,14 +119,17 @@ def _settings(
             closes = name = False  # an initial
         introduced = runs_on and introducer[first - 1] if has_articles else opens
         subject = gap[first] >= SENTENCE or marks[first] & AFTER_COLON > 0
-        subject = subject and closes and (last > first or gap_after != PUNCTUATION)
+        subject = subject and (last > first or gap_after != PUNCTUATION)
         item = gap[first] == PUNCTUATION and gap_after >= PUNCTUATION
         item = item and (marks[first] | marks_after) & AFTER_COMMA > 0
         predicate = runs_on and not introduced and kind[first - 1] == BREAK
+        is_object = runs_on and kind[first - 1] == WEAK and last > first
         settings[stretch] = (
-            IS_WHOLE * int(name or (opens and closes))
-            + _IS_NOMINAL * int(name or (introduced and closes))
+            _OPENS * int(opens or name)
+            + _CLOSES * int(closes or name)
+            + _INTRODUCED * int(introduced or name)
             + _IS_SUBJECT * int(subject)
+            + _IS_OBJECT * int(is_object)
             + _IS_NAME * int(name)
             + _IS_ITEM * int(item)
             + _IS_PREDICATE * int(predicate)
@@ -118,7 +144,7 @@ class Makeup(NamedTuple):
     links: Ints
     loose_links: Ints  # such as `and` and `with`, unlike the `of` that binds a term together
     telling: Floats  # the share of its words that are not vague
-    misshapen: Bools  # it starts or ends with a word that no term does, or says a word twice
+    misshapen: Bools  # it has a verb, a word twice, or an end that no term has
 
 
 def makeup(words: Words, start: Ints, end: Ints, is_name: Bools) -> Makeup:
@@ -138,7 +164,8 @@ def makeup(words: Words, start: Ints, end: Ints, is_name: Bools) -> Makeup:
     # `WHO` and `IT` are names where the analysis took them for no stop words.
     vague &= ~(is_acronym(corpus.shape[at]) & (words.facts.kind[form] >= LINK) & ~is_link)
     distinct = count_groups(owners(ptr)[~is_link], stems[~is_link], len(start))
-    misshapen = has_bad_ends(words, start, end) & ~(is_name & (count > 1))
+    verbs = marked_in_runs((words.kind[at] == WEAK) & ~on_list(words, NOUN)[form], ptr)
+    misshapen = (has_bad_ends(words, start, end) | (verbs > 0)) & ~(is_name & (count > 1))
     misshapen |= distinct < np.diff(ptr) - links
     misshapen |= on_list(words, TITLE)[corpus.form[start]]
     return Makeup(
@@ -148,7 +175,7 @@ def makeup(words: Words, start: Ints, end: Ints, is_name: Bools) -> Makeup:
 
 def is_whole(used: Usage, made: Makeup) -> Bools:
     """Tell which phrases are whole noun phrases."""
-    whole = used.whole >= np.maximum(_WHOLE * used.records, 0.5)
+    whole = used.whole >= np.maximum(_WHOLE * used.records, 0.3)
     least = np.where(made.words > 1, _NOMINAL, _NOMINAL_WORD) * used.records
     nominal = (used.nominal > least) | ((used.item >= _ITEMS) & (used.nominal > least / 2))
     nominal &= used.predicate < 2 * (used.nominal + used.item)
@@ -192,7 +219,7 @@ def _bad_ends(
         if shape[last] & SINGLE and last + 1 < len(gap) and gap[last + 1] == PUNCTUATION:
             stray = stray or marks[last + 1] & AFTER_POINT > 0  # an initial, as in `Keith M. Ryan`
         stray = stray and gap[last] != JOINED and not lists[form[last - 1]] & NUMBERED
-        bad[stretch] = opens_badly or verb or stray or bits & MODIFIER > 0
+        bad[stretch] = opens_badly or verb or stray or bits & (MODIFIER | TITLE) > 0
     return bad
 
 
