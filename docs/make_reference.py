@@ -75,6 +75,8 @@ def _default(option: Any) -> str:
         return "required"
     if option.is_flag:
         return "on" if option.default else ""
+    if isinstance(option.default, tuple):
+        return ", ".join(option.default)
     return "" if option.default is None else str(option.default)
 
 

@@ -1,10 +1,14 @@
 """The commands that give labels and keywords to new text."""
 
-from typing import Any
+from functools import partial
+from typing import Annotated, Any
+
+import typer
 
 import es_keyphrase
 
 from .cells import DECISION, evidence, first_phrases, named, scored
+from .messages import UsageError
 from .output import Columns, Output, Row, print_text, progress_bars
 from .parameters import Files, Index, Text
 from .registry import Given, command, exactly_one, taken_by
@@ -52,22 +56,38 @@ def _explain(row: Row) -> None:
             print_text(f"{'' if number else heading:<12}{line}")
 
 
-@command("keywords", "keywords_many", page="keywords")
+@command("keywords", "keywords_many", "extract_keywords_many", page="keywords")
 def keywords(
-    cluster: Any,
-    index: Index,
+    connection: Given,
     options: Given,
     output: Output,
+    index: Annotated[
+        str | None, typer.Argument(metavar="INDEX", help="The index whose model is used.")
+    ] = None,
     text: Text = None,
     files: Files = None,
 ) -> None:
-    """Extract a text's keywords."""
+    """Extract a text's keywords.
+
+    With no INDEX, it needs no model and no cluster, and reads each text by itself.
+    """
+    if text is None and files is None:
+        index, text = None, index  # a lone argument is the text
     exactly_one(text=text, files=files)
-    if text is not None:
-        options = taken_by(es_keyphrase.keywords, options, "on one text")
-        row = es_keyphrase.keywords(cluster, index, text, **options)
-        columns = {"keyword": "text", "score": "score"}
-        return output.show([row], columns, lines=lambda row: row["keywords"])
-    with progress_bars(output) as progress:
-        rows = es_keyphrase.keywords_many(cluster, index, files, progress=progress, **options)
-        output.show(rows, {"id": "id", "keywords": lambda row: scored(row["keywords"])})
+    job: Any
+    if index is None:
+        if connection:
+            raise UsageError(f"`{min(connection)}=` has no effect without an INDEX. Name one.")
+        job = es_keyphrase.extract_keywords_many if files else es_keyphrase.extract_keywords
+        options = taken_by(job, options, "on one text")
+    else:
+        job = es_keyphrase.keywords_many if files else es_keyphrase.keywords
+        options = taken_by(job, options, "with an INDEX, whose model decides that")
+        job = partial(job, es_keyphrase.connect(**connection), index)
+    if files:
+        with progress_bars(output) as progress:
+            rows = job(files, progress=progress, **options)
+            return output.show(rows, {"id": "id", "keywords": lambda row: scored(row["keywords"])})
+    found = job(text, **options)
+    row = {"id": "", "keywords": found} if index is None else found
+    output.show([row], {"keyword": "text", "score": "score"}, lines=lambda row: row["keywords"])
