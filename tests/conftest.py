@@ -71,9 +71,9 @@ def node_url(server_url):
 @pytest.fixture(scope="session")
 def missing_modules(cluster):
     """A function that gives those of the named modules that a minimal Elasticsearch lacks."""
-    if cluster.call("GET", "/")["version"].get("distribution") == "opensearch":
-        return lambda *names: []
     (node, *_) = cluster.call("GET", "/_nodes/plugins")["nodes"].values()
+    if any("opensearch_version" in module for module in node["modules"]):
+        return lambda *names: []
     return lambda *names: sorted(set(names) - {module["name"] for module in node["modules"]})
 
 

@@ -8,7 +8,7 @@ from ..core.options import takes
 from ..core.rows import Progress, silent
 from ..engine.client import roles
 from ..engine.client.connection import Cluster, Connection, as_cluster
-from ..engine.client.server import Server, identify
+from ..engine.client.server import Server, identify, is_elasticsearch
 from ..engine.query.scan import Slice
 from ..engine.store.layout import Layout
 from ..engine.store.mapping import is_guessed
@@ -67,7 +67,7 @@ def check(
     if index is not None:
         state = _target(cluster, index, options, result["findings"])
         _check_index(cluster, state, options, run, result)
-    if result["role"] and not (server and server.product == "Elasticsearch"):
+    if result["role"] and not is_elasticsearch(cluster, server):
         result["opensearch_role"] = roles.for_opensearch(result["role"])
     result["ok"] = all(finding["status"] != "problem" for finding in result["findings"])
     return result

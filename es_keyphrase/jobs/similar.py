@@ -16,7 +16,7 @@ from ..core.sparse import Sparse
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.query import queries
 from ..engine.query.hits import Found
-from ..engine.query.neighbours import nearest
+from ..engine.query.neighbours import nearest, runs_scripts
 from ..engine.query.queries import Query, Space
 from ..engine.store.models import Live, open_index, require_enriched
 from ..model.reading import Reading
@@ -120,9 +120,9 @@ def similar_query(
 ) -> Query:
     """Return a query that scores records as `similar` does, to nest in your own.
 
-    It names the live model's features, so build it anew for each search. Without `script`, it
-    gives the same scores on a cluster that refuses scripts. `max_phrases` keeps only the text's
-    heaviest phrases, which leaves out the others' share of the score.
+    It names the live model's features, so build it anew for each search. Without `script`, or
+    if the cluster refuses scripts, it has none and scores alike. `max_phrases` keeps only the
+    text's heaviest phrases, which leaves out the others' share of the score.
     """
     cluster = as_cluster(cluster)
     live = open_index(cluster, index, partial=True)
@@ -141,7 +141,8 @@ def similar_query(
     filters = _filters(cluster, live, options)
     if id is not None:
         filters.append(queries.unless(queries.has_id(live.layout, [id])))
-    return space.cosine(clauses, filters, options.script)
+    script = options.script and runs_scripts(cluster, live, space)
+    return space.cosine(clauses, filters, script)
 
 
 def _subject(cluster: Cluster, live: Live, text: str | None, id: str | None) -> Record:

@@ -62,7 +62,11 @@ class _PlainTransport:
         for name in ("accept", "content-type"):
             if "vnd.elasticsearch+" in (plain.get(name) or ""):
                 plain[name] = NDJSON if "x-ndjson" in plain[name] else JSON
-        reply = self.wrapped.perform_request(method, target, headers=plain, **rest)
+        token = _request_is_ours.set(True)
+        try:
+            reply = self.wrapped.perform_request(method, target, headers=plain, **rest)
+        finally:
+            _request_is_ours.reset(token)
         reply.meta.headers["x-elastic-product"] = "Elasticsearch"
         return reply
 
@@ -86,7 +90,6 @@ class _BytesTransport(_PlainTransport):
     def perform_request(self, method: str, target: str, **rest: Any) -> TransportApiResponse:
         if rest["request_timeout"] in (DEFAULT, None):
             rest["request_timeout"] = _DEFAULT_TIMEOUT
-        token = _request_is_ours.set(True)
         try:
             reply = super().perform_request(method, target, **rest)
         except TlsError as error:
@@ -95,8 +98,6 @@ class _BytesTransport(_PlainTransport):
             raise no_answer(_address(self), rest["request_timeout"]) from None
         except TransportError:
             raise unreachable(_address(self)) from None
-        finally:
-            _request_is_ours.reset(token)
         reply.meta.headers.pop("warning", None)  # the client would print it, and it may quote
         return reply
 

@@ -36,3 +36,10 @@ def identify(cluster: Cluster) -> Server | None:
         return Server("Elasticsearch", version["number"])
     # In compatibility mode, as on many of Amazon's domains, every release calls itself 7.10.2.
     return Server("OpenSearch", None if version["number"] == "7.10.2" else version["number"])
+
+
+def is_elasticsearch(cluster: Cluster, server: Server | None) -> bool:
+    """A server that hides its version still shows by its security API what it is."""
+    if server is None:
+        return cluster.optional("GET", "/_security/_authenticate") is not None
+    return server.product == "Elasticsearch"

@@ -108,6 +108,22 @@ class _ScriptRefusal:
     """Until when, by the monotonic clock, the cluster is taken to refuse scripts."""
 
     until = 0.0
+    next_trial = 0.0
+
+
+def runs_scripts(cluster: Cluster, live: Live, space: Space) -> bool:
+    """Whether the cluster runs our script, for a query that someone else will send."""
+    refusal = cluster.memory(_ScriptRefusal)
+
+    def ask(script: bool) -> None:
+        if script:
+            nothing = space.cosine([{"ids": {"values": ["-"]}}], (), script)
+            cluster.search(live.target, {"size": 0, "query": nothing})
+
+    if time.monotonic() >= refusal.next_trial:
+        _by_script(cluster, ask)
+        refusal.next_trial = time.monotonic() + _REFUSAL_SECONDS
+    return time.monotonic() >= refusal.until
 
 
 def _by_script(cluster: Cluster, ask: Callable[[bool], T]) -> T:

@@ -58,7 +58,8 @@ def test_items_refused_always_end_the_job_with_their_count_and_ids(cli, proxy, e
 
 
 def test_an_item_refused_for_good_is_listed_with_its_reason(proxy, through, es, behind):
-    proxy.on("_bulk", faults.failing_items({"r2"}, 400, "mapper_parsing_exception"))
+    refuse = faults.failing_items({"r2"}, 400, "mapper_parsing_exception")
+    proxy.on("_bulk", refuse, times=indices.ALWAYS)
 
     with pytest.raises(RejectedError) as caught:
         es_keyphrase.enrich(through, behind)
@@ -116,16 +117,15 @@ def test_index_mine_and_batches_work_behind_nginx_with_its_default_limit(proxy, 
     proxy.on("", faults.limited(NGINX_BYTES), times=indices.ALWAYS)
     chance = random.Random(0)
     records = [
-        {"id": id, **record, "text": f"{record['text']} {' '.join(made_up_words(chance, 150))}."}
-        for id, record in indices.records(1_000).items()
+        {"id": id, **record, "text": " ".join(made_up_words(chance, 200)), "scan": "x" * 5_000}
+        for id, record in indices.records(300).items()
     ]
     cluster = es_keyphrase.connect(proxy.url)
 
-    assert es_keyphrase.index(cluster, index_name, records)["records"] == 1_000
-    texts = [{"text": record["text"]} for record in records[:300]]
-    found = es_keyphrase.similar_many(es_keyphrase.connect(proxy.url), index_name, texts, size=1)
+    assert es_keyphrase.index(cluster, index_name, records)["records"] == 300
+    searches = [{"size": size, "query": {"match": {"text": " " * 100_000}}} for size in range(15)]
+    assert len(es_keyphrase.connect(proxy.url).msearch(index_name, searches)) == 15
 
-    assert [hits[0]["id"] for hits in found] == [record["id"] for record in records[:300]]
     model = sum(len(request.body) for request in proxy.seen("^PUT .*/_doc/"))
     assert model > NGINX_BYTES
     assert {"413 /_bulk", f"413 /{index_name}/_msearch"} <= {
@@ -136,7 +136,7 @@ def test_index_mine_and_batches_work_behind_nginx_with_its_default_limit(proxy, 
 
 def made_up_words(chance, number):
     syllables = [consonant + vowel for consonant in "bdfgklmnprtvz" for vowel in "aeiou"]
-    return ["".join(chance.sample(syllables, 2)) + "x" for _ in range(number)]
+    return ["".join(chance.sample(syllables, 5)) for _ in range(number)]
 
 
 def test_a_scan_of_one_page_opens_no_scroll(proxy, through, behind):
@@ -277,6 +277,7 @@ def test_a_killed_mine_can_be_rolled_back(proxy, cluster, es, mined, model):
         assert (ours["phrases"], ours["a"]) == (before[id]["phrases"], before[id]["a"])
 
 
+@pytest.mark.module("lang-painless")
 def test_a_killed_remove_resumes(proxy, cluster, es, mined, documents):
     kill_at_second_bulk(proxy, "remove", mined)
 

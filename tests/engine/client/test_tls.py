@@ -137,7 +137,7 @@ def test_elasticsearchs_own_authority_is_trusted_by_a_strict_python(secured, ca_
 
     monkeypatch.setattr(ssl, "create_default_context", strict)
 
-    assert es_keyphrase.connect(proxy.url, ca_cert=ca_cert).call("GET", "/")["version"]
+    assert es_keyphrase.connect(proxy.url, ca_cert=ca_cert).call("GET", "/_cluster/health")
     with pytest.raises(es_keyphrase.ClusterError, match="key usage"):
         es_keyphrase.check(Elasticsearch(proxy.url, ca_certs=str(ca_cert)))
 

@@ -11,6 +11,8 @@ from contextlib import suppress
 from datetime import date
 
 import pytest
+from elastic_transport import Transport
+from elastic_transport.client_utils import url_to_node_config
 from elasticsearch import Elasticsearch
 
 import es_keyphrase
@@ -184,9 +186,10 @@ def test_only_our_own_bodies_are_kept_out_of_the_clients_debug_log(mock_server, 
     cluster = connect(mock_server.url)
 
     cluster.call("POST", "/x", {"text": "Zebedee"})
-    cluster.client.search(query={"match": {"text": "Dougal"}})
+    cluster.client.search(query={"match": {"text": "Zebedee"}})
+    Transport([url_to_node_config(mock_server.url)]).perform_request("GET", "/Dougal")
 
-    assert "Zebedee" not in caplog.text and "Dougal" in caplog.text
+    assert "Zebedee" not in caplog.text and "> GET /Dougal" in caplog.text
 
 
 def test_work_without_a_cluster_does_not_import_the_client():

@@ -211,6 +211,7 @@ def test_two_slices_on_two_nodes_give_what_one_job_gives(two_nodes, model):
     assert indices.stored(es, "sliced") == indices.stored(es, "whole")
 
 
+@pytest.mark.module("lang-painless")
 def test_remove_takes_out_our_key_and_the_models(cli, cluster, es, mined, documents):
     result = cli("remove", mined)
 

@@ -182,6 +182,7 @@ def test_follow_keeps_a_copy_in_step_across_a_re_mine(cluster, es, index_name, c
     assert indices.ours(es, copy)["new"]["model"] == f"_{version}"
 
 
+@pytest.mark.module("lang-painless")
 def test_remove_leaves_the_copys_records_and_says_so(cluster, es, index_name, copy, caplog):
     es_keyphrase.remove(cluster, index_name)
 

@@ -214,6 +214,7 @@ def test_strict_mapping_objects_and_arrays_of_text(cluster, es, index_name):
     assert (mapping["_meta"], mapping["dynamic"]) == ({"owner": "app"}, "strict")
 
 
+@pytest.mark.module("ingest-common")
 def test_ingest_pipelines_do_not_run_again(cluster, es, index_name, model):
     es.ingest.put_pipeline(id=index_name, processors=[{"append": {"field": "runs", "value": "x"}}])
     try:
@@ -253,6 +254,7 @@ def test_the_applications_queries_find_what_they_found(cluster, es, index_name, 
     assert es.count(index=f"{index_name}*")["count"] == len(documents)
 
 
+@pytest.mark.module("data-streams")
 def test_a_data_stream_is_refused_in_place_and_can_be_copied(cluster, es, index_name, model):
     patterns = [index_name, f"{index_name}-stream"]
     es.indices.put_index_template(name=index_name, index_patterns=patterns, data_stream={})
