@@ -117,12 +117,12 @@ def test_index_mine_and_batches_work_behind_nginx_with_its_default_limit(proxy, 
     proxy.on("", faults.limited(NGINX_BYTES), times=indices.ALWAYS)
     chance = random.Random(0)
     records = [
-        {"id": id, **record, "text": " ".join(made_up_words(chance, 200)), "scan": "x" * 5_000}
-        for id, record in indices.records(300).items()
+        {"id": id, **record, "text": " ".join(made_up_words(chance, 200)), "scan": "x" * 10_000}
+        for id, record in indices.records(120).items()
     ]
     cluster = es_keyphrase.connect(proxy.url)
 
-    assert es_keyphrase.index(cluster, index_name, records)["records"] == 300
+    assert es_keyphrase.index(cluster, index_name, records)["records"] == 120
     searches = [{"size": size, "query": {"match": {"text": " " * 100_000}}} for size in range(15)]
     assert len(es_keyphrase.connect(proxy.url).msearch(index_name, searches)) == 15
 
