@@ -108,6 +108,7 @@ def test_a_bad_option_is_refused_before_any_record_is_read(cluster, letters):
         es_keyphrase.classify_many(cluster, letters, "missing.jsonl", method="vote")
 
 
+@pytest.mark.module("lang-painless")
 def test_a_query_is_one_round_trip_and_reads_no_stored_field(node_url, letters):
     sent = []
     with Proxy(node_url, watch=sent.append) as proxy:

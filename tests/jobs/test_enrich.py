@@ -100,7 +100,8 @@ def test_predictions_go_on_unlabelled_records_and_are_never_learned_from(cluster
     assert stored["new"]["keyphrase"]["labels"] == []
     assert es_keyphrase.enrich(cluster, mined, predict=True)["written"] == 0
     assert es_keyphrase.enrich(cluster, mined)["written"] == 0
-    es.delete_by_query(index=mined, query={"match": {"labels": "bone"}}, refresh=True)
+    for id in [id for id, doc in stored.items() if doc.get("labels") == ["bone"]]:
+        es.delete(index=mined, id=id)
     es_keyphrase.mine(cluster, mined)
     assert "bone" not in es_keyphrase.export_model(cluster, mined).classes
 
