@@ -58,6 +58,21 @@ def test_an_index_that_got_our_values_first_answers_alike(cluster, es, mined, mo
     assert es_keyphrase.enrich(cluster, new)["written"] == 0
 
 
+def test_an_adopted_index_keeps_sentences_and_negation_apart(cluster, es, mined, model):
+    texts = {"yes": "Chest pain.", "no": "Seen today. No chest pain.", "apart": "Chest. Pain."}
+    given = [{"_id": id, "text": text} for id, text in texts.items()]
+    rows = es_keyphrase.enrich_documents(cluster, mined, given)
+    indices.create(es, f"{mined}-new", {row["id"]: row["document"] for row in rows})
+
+    es_keyphrase.import_model(cluster, f"{mined}-new", model, in_place=True)
+
+    for mentions, id in (("affirmed", "yes"), ("negated", "no")):
+        result = es_keyphrase.search(
+            cluster, f"{mined}-new", "chest pain", window=500, mentions=mentions
+        )
+        assert [hit["id"] for hit in result["hits"]] == [id]
+
+
 def test_values_under_a_guessed_mapping_can_be_copied_and_removed(
     cluster, es, mined, model, documents
 ):

@@ -33,6 +33,7 @@ def assert_hides_what_was_learned(cluster, name, remedy):
         es_keyphrase.about(cluster, name),
         es_keyphrase.search(cluster, name, any_of=["asthma", "case"], facets=True),
         es_keyphrase.similar(cluster, name, "A case of mild asthma", evidence=True),
+        es_keyphrase.search(cluster, name, facets=True),
     ]
     assert shown[1]["hits"]
     assert shown[2]

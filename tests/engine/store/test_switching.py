@@ -280,4 +280,4 @@ def test_a_damaged_or_newer_store_says_so(node_url, es, mined, model, id, change
     es.update(index=model_index(mined), id=id.format(model.version), doc=change)
 
     with pytest.raises(ModelError, match=said):
-        es_keyphrase.similar(es_keyphrase.connect(node_url), mined, QUERY)
+        es_keyphrase.classify(es_keyphrase.connect(node_url), mined, QUERY)
