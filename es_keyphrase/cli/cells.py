@@ -7,21 +7,21 @@ from typing import Any
 
 import es_keyphrase
 
-from .output import Columns, Row
+from .output import ResultRow, TableColumns
 
 _ON_SCREEN = 6  # phrases in one cell
 
 
-def scored(items: Iterable[Row]) -> list[str]:
+def scored(items: Iterable[ResultRow]) -> list[str]:
     """Write labels or keywords with their scores."""
     return [f"{item.get('text') or named(item)} ({item['score']:.2f})" for item in items]
 
 
-def named(label: Row) -> str:
+def named(label: ResultRow) -> str:
     return " ".join(label[key] for key in ("label", "name") if key in label)
 
 
-def phrase_texts(row: Row) -> list[str]:
+def phrase_texts(row: ResultRow) -> list[str]:
     """Write each of a row's phrases once, saying so if all of its mentions are negated."""
     denied: dict[str, bool] = {}
     for phrase in row.get("phrases", ()):
@@ -30,18 +30,18 @@ def phrase_texts(row: Row) -> list[str]:
     return [f"{text} (negated)" if negated else text for text, negated in denied.items()]
 
 
-def first_phrases(row: Row) -> list[str]:
+def first_phrases(row: ResultRow) -> list[str]:
     return phrase_texts(row)[:_ON_SCREEN]
 
 
-def evidence(row: Row) -> list[str]:
+def evidence(row: ResultRow) -> list[str]:
     """Write each chosen label with the phrases that speak for it."""
     found = ((label, first_phrases(label)) for label in row["labels"])
     each = [f"{label['label']}: {', '.join(texts)}" for label, texts in found if texts]
     return each or first_phrases(row)
 
 
-def excerpt(hit: Row) -> str:
+def excerpt(hit: ResultRow) -> str:
     """Write each snippet on a line, with the matches in guillemets."""
     pieces = []
     for snippet in hit["snippets"]:
@@ -53,7 +53,7 @@ def excerpt(hit: Row) -> str:
     return "\n".join(pieces)
 
 
-def stored_field(name: str, hit: Row) -> Any:
+def stored_field(name: str, hit: ResultRow) -> Any:
     """Pick a field that was asked for out of a hit. An object is written as JSON."""
     value: Any = hit["fields"]
     for step in () if "*" in name else [name] if name in value else name.split("."):
@@ -65,7 +65,7 @@ def stored_field(name: str, hit: Row) -> Any:
     return value if is_plain else json.dumps(value, ensure_ascii=False)
 
 
-def label_names(cluster: Any, index: str, key: str = "labels") -> Callable[[Row], list[str]]:
+def label_names(cluster: Any, index: str, key: str = "labels") -> Callable[[ResultRow], list[str]]:
     """Make a column of the names of the labels that rows list under `key`."""
 
     @cache
@@ -77,7 +77,7 @@ def label_names(cluster: Any, index: str, key: str = "labels") -> Callable[[Row]
 
 
 # `labels` holds the codes alone, so that a corrected sheet can be read as records again.
-DECISION: Columns = {
+DECISION: TableColumns = {
     "labels": lambda row: [label["label"] for label in row["labels"]],
     "label names": lambda row: [label["name"] for label in row["labels"] if "name" in label],
     "confidence": lambda row: min((round(it["score"], 3) for it in row["labels"]), default=None),

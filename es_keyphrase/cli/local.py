@@ -87,7 +87,7 @@ def _line(*words: str) -> str:
 
 
 @command("local start", "local_start", page="install")
-def start(options: Given, as_json: AsJson = False) -> None:
+def local_start(options: Given, as_json: AsJson = False) -> None:
     """Install and start the node, and print its URL once it is ready."""
     with progress_bars() as progress:
         url = es_keyphrase.local_start(progress=progress, **options)
@@ -97,7 +97,7 @@ def start(options: Given, as_json: AsJson = False) -> None:
 
 
 @command("local stop", page="install")
-def stop(as_json: AsJson = False) -> None:
+def local_stop(as_json: AsJson = False) -> None:
     """Stop the node and keep its data."""
     stopped = es_keyphrase.local_stop()
     if as_json:
@@ -106,7 +106,7 @@ def stop(as_json: AsJson = False) -> None:
 
 
 @command("local status", page="install")
-def status(as_json: AsJson = False) -> None:
+def local_status(as_json: AsJson = False) -> None:
     """Say whether the node runs, and where."""
     node = es_keyphrase.local_status()
     home = node["home"]

@@ -7,13 +7,13 @@ import typer
 import es_keyphrase
 
 from .cells import DECISION, phrase_texts, scored
-from .output import Columns, Output, print_json, print_text, progress_bars, refuse_to_replace
-from .parameters import AsJson, Inputs, ModelFile, ModelToRead
+from .output import Output, TableColumns, print_json, print_text, progress_bars, refuse_to_replace
+from .parameters import AsJson, ModelFile, ModelToRead, RecordFiles
 from .registry import Given, command
 
 
 @command("train", "train", page="labels")
-def train(files: Inputs, path: ModelFile, options: Given, as_json: AsJson = False) -> None:
+def train(files: RecordFiles, path: ModelFile, options: Given, as_json: AsJson = False) -> None:
     """Learn a model from files, with no cluster."""
     refuse_to_replace(path, [*files, *map(str, options.values())])
     with progress_bars() as progress:
@@ -33,12 +33,14 @@ def train(files: Inputs, path: ModelFile, options: Given, as_json: AsJson = Fals
 
 
 @command("annotate", "annotate", page="labels")
-def annotate(model: ModelToRead, files: Inputs, options: Given, output: Output) -> None:
+def annotate(model: ModelToRead, files: RecordFiles, options: Given, output: Output) -> None:
     """Give records labels and keywords from a model file."""
     only = options.get("only")
-    labels: Columns = {} if only == "keywords" else {"labels": lambda row: scored(row["labels"])}
-    phrases: Columns = {} if only else {"phrases": phrase_texts}
-    keywords: Columns = {"keywords": lambda row: [it["text"] for it in row["keywords"]]}
+    labels: TableColumns = (
+        {} if only == "keywords" else {"labels": lambda row: scored(row["labels"])}
+    )
+    phrases: TableColumns = {} if only else {"phrases": phrase_texts}
+    keywords: TableColumns = {"keywords": lambda row: [it["text"] for it in row["keywords"]]}
     if only == "labels":
         keywords = {}
     with progress_bars(output) as progress:

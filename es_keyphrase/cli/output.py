@@ -14,8 +14,8 @@ from .messages import UsageError, note, printable
 if TYPE_CHECKING:
     from ..core.rows import Progress
 
-Row = Mapping[str, Any]
-Columns = Mapping[str, str | Callable[[Any], object]]
+ResultRow = Mapping[str, Any]
+TableColumns = Mapping[str, str | Callable[[Any], object]]
 """Each heading, with the row's key or a function of the row."""
 
 _TABLE_ROWS = 500
@@ -40,10 +40,10 @@ class Output:
 
     def show(
         self,
-        rows: Iterable[Row],
-        columns: Columns,
-        sheet: Columns | None = None,
-        lines: Callable[[Any], Iterable[Row]] = lambda row: [row],
+        rows: Iterable[ResultRow],
+        columns: TableColumns,
+        sheet: TableColumns | None = None,
+        lines: Callable[[Any], Iterable[ResultRow]] = lambda row: [row],
     ) -> None:
         """Give out rows as they come.
 
@@ -74,7 +74,7 @@ def refuse_to_replace(path: str, read: Iterable[str]) -> None:
                 raise UsageError(f"{path} is read by this command. Write to another file.")
 
 
-def print_json(rows: Iterable[Row]) -> None:
+def print_json(rows: Iterable[ResultRow]) -> None:
     from ..core.json_text import dumps
 
     sys.stdout.buffer.writelines(dumps(row) + b"\n" for row in rows)
@@ -90,7 +90,7 @@ def _print_encodable(text: str) -> None:
     print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding), flush=True)
 
 
-def print_table(rows: Iterable[Row], columns: Columns) -> None:
+def print_table(rows: Iterable[ResultRow], columns: TableColumns) -> None:
     source = iter(rows)
     page = list(islice(source, _TABLE_ROWS))
     if not page:
@@ -100,11 +100,11 @@ def print_table(rows: Iterable[Row], columns: Columns) -> None:
         page = list(islice(source, _TABLE_ROWS))
 
 
-def _cells(row: Row, columns: Columns) -> dict[str, Any]:
+def _cells(row: ResultRow, columns: TableColumns) -> dict[str, Any]:
     return {name: pick(row) if callable(pick) else row.get(pick) for name, pick in columns.items()}
 
 
-def _print_page(rows: list[Row], columns: Columns) -> None:
+def _print_page(rows: list[ResultRow], columns: TableColumns) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table

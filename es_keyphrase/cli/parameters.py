@@ -9,10 +9,10 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 import typer
 
-from ..core.options import Options, about, choices, flag, given_as, options_of
+from ..core.options import Options, choices, flag, given_as, options_of, traits_of
 
-Index = Annotated[str, typer.Argument(metavar="INDEX", help="An index or an alias.")]
-Inputs = Annotated[
+IndexName = Annotated[str, typer.Argument(metavar="INDEX", help="An index or an alias.")]
+RecordFiles = Annotated[
     list[str], typer.Argument(metavar="FILE", help="Files of records; - is standard input.")
 ]
 Text = Annotated[str | None, typer.Argument(metavar="TEXT", help="One text.")]
@@ -56,11 +56,11 @@ def connection_parameters() -> dict[str, Parameter]:
 
 
 def _offered(kind: type[Options]) -> dict[str, Parameter]:
-    return {it.name: _parameter(it) for it in fields(kind) if "cli" in about(it).offered}
+    return {it.name: _parameter(it) for it in fields(kind) if "cli" in traits_of(it).offered}
 
 
 def _parameter(declared: Field[Any]) -> Parameter:
-    told, kind, default = about(declared), given_as(declared), declared.default
+    told, kind, default = traits_of(declared), given_as(declared), declared.default
     flags, help, metavar = flag(declared), told.help, told.metavar
     parser: Callable[[str], Any] | None = None
     if allowed := choices(declared):

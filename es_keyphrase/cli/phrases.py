@@ -11,7 +11,7 @@ import es_keyphrase
 from .cells import label_names
 from .messages import UsageError, note
 from .output import Output, refuse_to_replace
-from .parameters import Index
+from .parameters import IndexName
 from .registry import Given, command, taken_by, takes_option
 
 _COLUMNS = {
@@ -25,7 +25,7 @@ _ON_SCREEN = 50
 @command("phrases", "phrases", "curate", page="curation")
 def phrases(
     cluster: Any,
-    index: Index,
+    index: IndexName,
     options: Given,
     output: Output,
     class_: Annotated[
@@ -61,10 +61,11 @@ def phrases(
     if pairs:
         options["synonyms"] = _synonyms(pairs, options)
     changes = any(takes_option(es_keyphrase.curate, name) for name in options if name != "encoding")
-    cut = "top" not in options and output.for_people and not csv_path and sys.stdout.isatty()
     kind = "curation" if curation or changes else "terms" if terms else "phrases"
     job = getattr(es_keyphrase, "curate" if kind == "curation" else kind)
-    if cut := cut and kind != "curation":
+    on_screen = output.for_people and not csv_path and sys.stdout.isatty()
+    is_cut = on_screen and kind != "curation" and "top" not in options
+    if is_cut:
         options["top"] = _ON_SCREEN
     rows = job(cluster, index, **taken_by(job, options, f"on a list of {kind}"))
     columns = {name: name for name in _COLUMNS[kind]}
@@ -76,7 +77,7 @@ def phrases(
     if changes:
         remedy = f"Run `es-keyphrase mine {index}` to bring the model in line."
         note(f"Saved. Searches and lists follow at once. {remedy}")
-    elif cut and len(rows) == _ON_SCREEN:
+    elif is_cut and len(rows) == _ON_SCREEN:
         note(f"These are the first {_ON_SCREEN}. --top N shows more.")
 
 

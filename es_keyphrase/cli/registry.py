@@ -69,6 +69,7 @@ class Command:
                     supplied["cluster"] = es_keyphrase.connect(**supplied["connection"])
                 self.function(**{key: (values | supplied)[key] for key in asked})
 
+        # Typer reads a command's parameters from its function's signature and annotations.
         vars(run)["__signature__"] = signature(run).replace(parameters=shown)
         run.__annotations__ = {it.name: it.annotation for it in shown}
         alone = typer.Typer(add_completion=False, **SETTINGS)

@@ -10,8 +10,8 @@ import es_keyphrase
 
 from .cells import excerpt, first_phrases, label_names, phrase_texts, stored_field
 from .messages import UsageError, note
-from .output import Columns, Output, progress_bars
-from .parameters import Files, Index, Text
+from .output import Output, TableColumns, progress_bars
+from .parameters import Files, IndexName, Text
 from .registry import Given, command, default_of, exactly_one, taken_by
 
 _ShowQuery = Annotated[
@@ -20,13 +20,13 @@ _ShowQuery = Annotated[
 _Phrases = Annotated[
     list[str] | None, typer.Argument(metavar="PHRASE", help="A phrase, in quotes.")
 ]
-_HIT: Columns = {"id": "id", "score": "score", "labels": "labels"}
+_HIT: TableColumns = {"id": "id", "score": "score", "labels": "labels"}
 
 
 @command("search", "search", page="search")
 def search(
     cluster: Any,
-    index: Index,
+    index: IndexName,
     options: Given,
     output: Output,
     phrase: _Phrases = None,
@@ -60,7 +60,7 @@ def search(
 @command("record", "record", page="search")
 def record(
     cluster: Any,
-    index: Index,
+    index: IndexName,
     id: Annotated[str, typer.Argument(metavar="ID", help="The record's id.")],
     options: Given,
     output: Output,
@@ -68,7 +68,7 @@ def record(
 ) -> None:
     """Show one whole record, with the phrases marked."""
     row = es_keyphrase.record(cluster, index, id, phrase or (), **options)
-    columns: Columns = {
+    columns: TableColumns = {
         "id": "id",
         "labels": "labels",
         "keywords": "keywords",
@@ -80,7 +80,7 @@ def record(
 @command("suggest", "suggest", page="search")
 def suggest(
     cluster: Any,
-    index: Index,
+    index: IndexName,
     prefix: Annotated[str, typer.Argument(metavar="PREFIX", help="What has been typed so far.")],
     options: Given,
     output: Output,
@@ -93,7 +93,7 @@ def suggest(
 @command("similar", "similar_many", "similar_query", page="search")
 def similar(
     cluster: Any,
-    index: Index,
+    index: IndexName,
     options: Given,
     output: Output,
     text: Text = None,
@@ -132,13 +132,13 @@ def similar(
         )
 
 
-def _sheet_of_hits(cluster: Any, index: str, options: Given) -> Columns:
+def _sheet_of_hits(cluster: Any, index: str, options: Given) -> TableColumns:
     names = label_names(cluster, index)
     more = {"label names": names, **_asked_columns(options), "phrases": phrase_texts}
     return {**_HIT, **more, "text": excerpt}
 
 
-def _asked_columns(options: Given) -> Columns:
+def _asked_columns(options: Given) -> TableColumns:
     """Make the columns that a hit has only if an option asks for them."""
     columns: dict[str, Any] = {"copies": "copies"} if options.get("fold_copies") else {}
     for name in options.get("fields", ()):

@@ -9,15 +9,15 @@ import es_keyphrase
 
 from .cells import DECISION, evidence, first_phrases, named, scored
 from .messages import UsageError
-from .output import Columns, Output, Row, print_text, progress_bars
-from .parameters import Files, Index, Text
+from .output import Output, ResultRow, TableColumns, print_text, progress_bars
+from .parameters import Files, IndexName, Text
 from .registry import Given, command, exactly_one, taken_by
 
 
 @command("classify", "classify_many", page="labels")
 def classify(
     cluster: Any,
-    index: Index,
+    index: IndexName,
     options: Given,
     output: Output,
     text: Text = None,
@@ -25,7 +25,7 @@ def classify(
 ) -> None:
     """Label a text, with the evidence for it."""
     exactly_one(text=text, files=files)
-    columns: Columns = {
+    columns: TableColumns = {
         "id": "id",
         "labels": lambda row: scored(row["labels"]),
         "phrases": first_phrases,
@@ -41,7 +41,7 @@ def classify(
         output.show(rows, columns, sheet)
 
 
-def _explain(row: Row) -> None:
+def _explain(row: ResultRow) -> None:
     parts = {
         "Labels": [", ".join(scored(row["labels"])) or "none: too little evidence"],
         "Ranking": [f"{label['score']:.2f}  {named(label)}" for label in row["ranking"]],

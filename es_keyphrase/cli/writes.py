@@ -11,8 +11,8 @@ import typer
 import es_keyphrase
 
 from .messages import with_flags
-from .output import Output, Row, print_table, print_text, progress_bars
-from .parameters import AsJson, Index, Inputs, ModelFile, ModelToRead
+from .output import Output, ResultRow, print_table, print_text, progress_bars
+from .parameters import AsJson, IndexName, ModelFile, ModelToRead, RecordFiles
 from .registry import Given, command, taken_by
 
 
@@ -30,7 +30,7 @@ def _write(job: Callable[..., Any], output: Output, *arguments: Any, **options: 
     _show_report(report, output)
 
 
-def _show_report(report: Row, output: Output) -> None:
+def _show_report(report: ResultRow, output: Output) -> None:
     always = ("index", "model", "records", "written")
     names = [*always, *(name for name in ("pending", "deleted", "stale") if report[name])]
     columns: dict[str, Any] = {name.capitalize(): name for name in names}
@@ -79,7 +79,9 @@ def check(
 
 
 @command("index", "index", page="operations")
-def index_(cluster: Any, index: Index, files: Inputs, options: Given, output: Output) -> None:
+def index_(
+    cluster: Any, index: IndexName, files: RecordFiles, options: Given, output: Output
+) -> None:
     """Store records with their key-phrase fields.
 
     Mines first when INDEX has no model.
@@ -90,7 +92,7 @@ def index_(cluster: Any, index: Index, files: Inputs, options: Given, output: Ou
 @command("mine", "mine", page="operations")
 def mine(
     cluster: Any,
-    index: Index,
+    index: IndexName,
     options: Given,
     output: Output,
     dry_run: Annotated[
@@ -108,7 +110,7 @@ def mine(
 
 
 @command("enrich", "enrich", page="operations")
-def enrich(cluster: Any, index: Index, options: Given, output: Output) -> None:
+def enrich(cluster: Any, index: IndexName, options: Given, output: Output) -> None:
     """Bring new and changed records up to date."""
     stop = _stop_on_signal() if options.get("follow") else None
     _write(es_keyphrase.enrich, output, cluster, index, stop=stop, **options)
@@ -128,7 +130,7 @@ def _stop_on_signal() -> threading.Event:
 
 
 @command("status", "status", page="operations")
-def status(cluster: Any, index: Index, options: Given, output: Output) -> None:
+def status(cluster: Any, index: IndexName, options: Given, output: Output) -> None:
     """Show the model versions of INDEX, and how many records they cover."""
     try:
         with progress_bars() as progress:
@@ -139,7 +141,7 @@ def status(cluster: Any, index: Index, options: Given, output: Output) -> None:
     _show_status(report, output)
 
 
-def _show_status(report: Row, output: Output) -> None:
+def _show_status(report: ResultRow, output: Output) -> None:
     columns: dict[str, Any] = {
         name.capitalize(): name for name in ("index", "source", "records", "enriched")
     }
@@ -153,19 +155,19 @@ def _show_status(report: Row, output: Output) -> None:
 
 
 @command("rollback", "rollback", page="operations")
-def rollback(cluster: Any, index: Index, options: Given, output: Output) -> None:
+def rollback(cluster: Any, index: IndexName, options: Given, output: Output) -> None:
     """Go back to the previous model, or undo an unfinished mine."""
     _write(es_keyphrase.rollback, output, cluster, index, **options)
 
 
 @command("remove", "remove", page="operations")
-def remove(cluster: Any, index: Index, options: Given, output: Output) -> None:
+def remove(cluster: Any, index: IndexName, options: Given, output: Output) -> None:
     """Take our fields out of every record, and delete the stored models."""
     _write(es_keyphrase.remove, output, cluster, index, **options)
 
 
 @command("export", page="operations")
-def export(cluster: Any, index: Index, path: ModelFile, as_json: AsJson = False) -> None:
+def export(cluster: Any, index: IndexName, path: ModelFile, as_json: AsJson = False) -> None:
     """Save the live model of INDEX to a file, as confidential as the records."""
     model = es_keyphrase.export_model(cluster, index, path)
     row = {"model": model.version, "file": path}
@@ -173,6 +175,8 @@ def export(cluster: Any, index: Index, path: ModelFile, as_json: AsJson = False)
 
 
 @command("import", "import_model", page="operations")
-def import_(cluster: Any, index: Index, model: ModelToRead, options: Given, output: Output) -> None:
+def import_(
+    cluster: Any, index: IndexName, model: ModelToRead, options: Given, output: Output
+) -> None:
     """Enrich INDEX with a model from train or export, then switch to it."""
     _write(es_keyphrase.import_model, output, cluster, index, model, **options)

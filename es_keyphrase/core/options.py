@@ -24,7 +24,7 @@ Texts = str | Iterable[str]
 
 
 @dataclass(frozen=True, kw_only=True)
-class About:
+class Traits:
     """What the interfaces need to know of an option, beyond its name, type and default."""
 
     help: str
@@ -37,20 +37,20 @@ class About:
     offered: tuple[Interface, ...] = ("cli", "rest")  # besides Python
 
 
-def option(default: Any, help: str, **about: Any) -> Any:
-    """Declare a field of an `Options` class. The keywords are those of `About`."""
-    return field(default=default, metadata={"about": About(help=help, **about)})
+def option(default: Any, help: str, **traits: Any) -> Any:
+    """Declare a field of an `Options` class. The keywords are those of `Traits`."""
+    return field(default=default, metadata={"traits": Traits(help=help, **traits)})
 
 
-def about(declared: Field[Any]) -> About:
+def traits_of(declared: Field[Any]) -> Traits:
     """Return what `option` was told of a field."""
-    told: About = declared.metadata["about"]
+    told: Traits = declared.metadata["traits"]
     return told
 
 
 def flag(declared: Field[Any]) -> str:
     """Return an option's name on the command line."""
-    return about(declared).flag or "--" + declared.name.replace("_", "-")
+    return traits_of(declared).flag or "--" + declared.name.replace("_", "-")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +62,7 @@ class Options:
             value = getattr(self, declared.name)
             if value is declared.default:
                 continue
-            if convert := about(declared).convert:
+            if convert := traits_of(declared).convert:
                 value = convert(value)
                 object.__setattr__(self, declared.name, value)
             if value is not None or declared.default is not None:
@@ -112,7 +112,7 @@ def _check_choice(declared: Field[Any], value: Any) -> None:
 
 
 def _check_range(declared: Field[Any], value: Any) -> None:
-    least, most = about(declared).least, about(declared).most
+    least, most = traits_of(declared).least, traits_of(declared).most
     if least is None:
         return
     whole = declared.type in (int, int | None)

@@ -20,7 +20,7 @@ _PREFIX = "/api/indices"
 _LISTING_SECONDS = 1.0
 
 
-class Served:
+class ServedIndices:
     """The indices that may be asked about: those named, or else every one that has a model."""
 
     def __init__(self, cluster: Connection, names: Sequence[str]) -> None:
@@ -50,7 +50,7 @@ class Indices(BaseModel):
     indices: list[str]
 
 
-def api_router(served: Served) -> APIRouter:
+def api_router(served: ServedIndices) -> APIRouter:
     refusal: dict[int | str, Any] = {"4XX": {"model": Refusal, "description": "A refusal"}}
     router = APIRouter(prefix=_PREFIX, responses=refusal)
 
@@ -64,7 +64,7 @@ def api_router(served: Served) -> APIRouter:
     return router
 
 
-def _add(router: APIRouter, route: Route, served: Served) -> None:
+def _add(router: APIRouter, route: Route, served: ServedIndices) -> None:
     # FastAPI runs an endpoint that is not `async` in a thread, so a slow one holds up no other.
     def endpoint(index: str, asked: Any) -> Response:
         answer = route.job(*served.place(index), **vars(asked))

@@ -14,7 +14,7 @@ from ..core.options import Texts, as_texts, takes
 from ..core.version import release
 from ..engine.client.connection import Connection
 from .access import AccessOptions
-from .api import Served, api_router
+from .api import ServedIndices, api_router
 from .guard import Guard
 from .monitoring import Metered, monitoring_router
 from .replies import HANDLERS
@@ -31,7 +31,7 @@ def create_app(cluster: Connection, indices: Texts = (), *, options: AccessOptio
             "With no token, whoever reaches the server could read the records. Give `token=`, or "
             "`no_token=True` if something in front of it checks who calls."
         )
-    served, registry = Served(cluster, as_texts(indices)), CollectorRegistry()
+    served, registry = ServedIndices(cluster, as_texts(indices)), CollectorRegistry()
     app = FastAPI(
         title="es-keyphrase",
         version=release(),

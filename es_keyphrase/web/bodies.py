@@ -9,13 +9,13 @@ from typing import Annotated, Any, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from ..core import limits
-from ..core.options import about, given_as, options_of
-from .filters import KINDS, Filter
+from ..core.options import given_as, options_of, traits_of
+from .filters import QUERY_KINDS, Filter
 
 # One request must not keep a server busy that others share. Python allows more.
 _MOST = {"size": 100, "top": 100, "neighbours": 100, "facet_size": 100, "offset": 100_000}
 
-Texts = Annotated[list[str], Field(max_length=limits.REQUEST_ITEMS)]
+TextList = Annotated[list[str], Field(max_length=limits.REQUEST_ITEMS)]
 
 
 class Body(BaseModel):
@@ -39,7 +39,7 @@ def body_of(
         declared.name: _field(declared)
         for declared in fields(options_of(job))
         # Whatever a job offers, no caller may name a file on the server.
-        if "rest" in about(declared).offered and given_as(declared) is not PathLike
+        if "rest" in traits_of(declared).offered and given_as(declared) is not PathLike
         if declared.name not in (*without, *arguments)
     }
     return create_model(name, __base__=base, **arguments, **options)
@@ -52,10 +52,10 @@ def batch_of(single: type[BaseModel]) -> type[BaseModel]:
 
 
 def _field(declared: Declared[Any]) -> tuple[Any, Any]:
-    told, kind = about(declared), given_as(declared)
+    told, kind = traits_of(declared), given_as(declared)
     default: Any = declared.default
     if kind is Mapping:
-        return Filter, Field(None, description=f"{told.help} It is made of {KINDS}.")
+        return Filter, Field(None, description=f"{told.help} It is made of {QUERY_KINDS}.")
     if get_origin(kind) is tuple:
         kind = Annotated[list[get_args(kind)[0]], Field(max_length=limits.REQUEST_ITEMS)]  # type: ignore[misc]
         default = None if default is None else list(default)

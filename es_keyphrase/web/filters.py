@@ -20,7 +20,7 @@ _LEAVES = (
 )
 _BRANCHES = ("filter", "must", "must_not", "should")
 _OF_NESTED = {"path", "query", "score_mode", "ignore_unmapped"}  # inner_hits could hold a script
-KINDS = ", ".join(("bool", "nested", *_LEAVES))
+QUERY_KINDS = ", ".join(("bool", "nested", *_LEAVES))
 
 
 def _plain(query: Any, depth: int = 0) -> bool:
@@ -42,7 +42,7 @@ def _plain(query: Any, depth: int = 0) -> bool:
 
 def _checked(query: dict[str, Any] | None) -> dict[str, Any] | None:
     if query and not _plain(query):
-        raise ValueError(f"a filter is made of {KINDS}, with no terms lookup or inner_hits")
+        raise ValueError(f"a filter is made of {QUERY_KINDS}, with no terms lookup or inner_hits")
     return query
 
 

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..core import limits
 from .access import is_loopback
-from .replies import refusal
+from .replies import refusal_reply
 
 _HEADERS = [
     (b"x-content-type-options", b"nosniff"),
@@ -66,17 +66,17 @@ class Guard:
     def _refusal(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
         if not self._knows(headers.get("host", "")):
-            return refusal(
+            return refusal_reply(
                 400,
                 "This server does not answer to that host name. Start it as "
                 "`es-keyphrase serve --allow-host NAME`.",
             )
         if self._token and not _is_open(scope) and not _holds(headers, self._token):
             detail = "The token is missing or wrong. Send it as `Authorization: Bearer TOKEN`."
-            return refusal(401, detail, {"www-authenticate": "Bearer"})
+            return refusal_reply(401, detail, {"www-authenticate": "Bearer"})
         length = headers.get("content-length", "")
         if length.isdecimal() and int(length) > limits.REQUEST_BYTES:
-            return refusal(413, _TOO_LARGE)
+            return refusal_reply(413, _TOO_LARGE)
         return None
 
     def _is_known(self, header: str) -> bool:

@@ -15,7 +15,7 @@ from prometheus_client import (
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..core.errors import KeyphraseError
-from .api import Served
+from .api import ServedIndices
 from .replies import json_reply
 
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)
@@ -56,7 +56,7 @@ class Metered:
             self._seconds.labels(route).observe(time.perf_counter() - started)
 
 
-def monitoring_router(served: Served, registry: CollectorRegistry) -> APIRouter:
+def monitoring_router(served: ServedIndices, registry: CollectorRegistry) -> APIRouter:
     router = APIRouter()
 
     @router.get("/health", response_model=dict[str, str])

@@ -31,7 +31,7 @@ def json_reply(value: Any, status: int = 200, headers: Mapping[str, str] | None 
     return Response(dumps(value), status, headers, "application/json")
 
 
-def refusal(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+def refusal_reply(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
     return json_reply({"detail": detail}, status, headers)
 
 
@@ -45,20 +45,22 @@ def with_field_names(message: str) -> str:
 
 
 async def _refused(request: Request, error: HTTPException) -> Response:
-    return refusal(error.status_code, _OF_THE_ROUTER.get(error.detail, error.detail), error.headers)
+    return refusal_reply(
+        error.status_code, _OF_THE_ROUTER.get(error.detail, error.detail), error.headers
+    )
 
 
 async def _invalid(request: Request, error: RequestValidationError) -> Response:
     if isinstance(error.body, bytes):
         # A foreign page cannot send this type without asking first.
-        return refusal(422, "Send the body with `Content-Type: application/json`.")
+        return refusal_reply(422, "Send the body with `Content-Type: application/json`.")
     if error.errors()[0]["type"] == "json_invalid":
-        return refusal(422, f"The body is not JSON. {_SEE}")
+        return refusal_reply(422, f"The body is not JSON. {_SEE}")
     faults = (
         f"{'.'.join(map(str, fault['loc'][1:])) or 'The body'}: {fault['msg']}"
         for fault in error.errors()[:5]
     )
-    return refusal(422, f"{'; '.join(faults)}. {_SEE}")
+    return refusal_reply(422, f"{'; '.join(faults)}. {_SEE}")
 
 
 async def _failed(request: Request, error: KeyphraseError) -> Response:
@@ -67,15 +69,15 @@ async def _failed(request: Request, error: KeyphraseError) -> Response:
         logging.getLogger("es_keyphrase").warning("%s", error)
         # What the cluster calls a bad request is the caller's filter; all else is our upstream.
         status = 400 if getattr(error, "status", None) == 400 else 502
-    return refusal(status, with_field_names(str(error)))
+    return refusal_reply(status, with_field_names(str(error)))
 
 
 async def _out_of_memory(request: Request, error: MemoryError) -> Response:
-    return refusal(503, "The server has too little memory for this. Send less at once.")
+    return refusal_reply(503, "The server has too little memory for this. Send less at once.")
 
 
 async def _crashed(request: Request, error: Exception) -> Response:
-    return refusal(500, "The server failed on this request. Its log says where.")
+    return refusal_reply(500, "The server failed on this request. Its log says where.")
 
 
 HANDLERS: dict[Any, Any] = {

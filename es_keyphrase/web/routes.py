@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, create_model
 import es_keyphrase as kp
 
 from ..core import limits
-from .bodies import InUrl, Texts, batch_of, body_of
+from .bodies import InUrl, TextList, batch_of, body_of
 
 Job = Callable[..., Any]
 
@@ -87,7 +87,7 @@ def _phrases(*place: Any, size: int, **options: Any) -> Any:
 
 
 _TEXT = str, ...
-_PHRASE: Any = str | Texts, Field([], description="A phrase, or several that must all occur.")
+_PHRASE: Any = str | TextList, Field([], description="A phrase, or several that must all occur.")
 _LIKE: dict[str, Any] = {
     "text": (str | None, None),
     "id": (str | None, Field(None, description="A stored record, in place of text.")),
@@ -117,7 +117,7 @@ ROUTES = (
         "/record",
         "record",
         "Give one whole record, with marks where the phrases stand.",
-        body_of(kp.record, "Record", id=_TEXT, phrase=(str | Texts, [])),
+        body_of(kp.record, "Record", id=_TEXT, phrase=(str | TextList, [])),
         *_whole(kp.record),
     ),
     *_and_batch(

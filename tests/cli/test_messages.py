@@ -17,6 +17,7 @@ from es_keyphrase.cli.main import COMMANDS
 from es_keyphrase.cli.messages import with_flags
 
 PACKAGE = Path(es_keyphrase.__file__).parent
+FLAG = re.compile(r"(?<![\w-])(?<!var\()--[a-z][a-z-]+(?![\w:-])")  # but no variable of CSS
 
 
 @pytest.fixture
@@ -125,9 +126,7 @@ def flags_in_messages(source):
             parts = getattr(node, "values", [node])
             text = "".join(it.value if isinstance(it.value, str) else "X" for it in parts)
             if " " in text:  # else it is an option's declared flag, or another program's
-                yield from re.findall(
-                    r"(?<![\w-])--[a-z][a-z-]+(?![\w:)-])", re.sub("`.*?`", _command, text)
-                )
+                yield from FLAG.findall(re.sub("`.*?`", _command, text))
 
 
 def _command(quoted):
