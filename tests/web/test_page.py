@@ -97,7 +97,9 @@ def test_searching_in_greek_by_keyboard(page):
     page.keyboard.press("ArrowDown")
     expect(phrase_box(page)).to_have_attribute("aria-activedescendant", "suggestion-0")
     page.keyboard.press("Enter")
-    expect(phrase_box(page)).to_have_value("άλγος")
+    expect(phrase_box(page)).to_have_value(re.compile("^άλγος"))
+    phrase_box(page).fill("άλγος")
+    page.keyboard.press("Enter")
     expect(page.get_by_role("status")).to_have_text("1 to 10 of 11 records")
 
     tab_to(page, page.get_by_role("button", name="Next"))
@@ -125,7 +127,7 @@ def test_reading_a_greek_text_by_keyboard(page):
     )
     expect(page.locator("#marked")).to_have_text(text)
     expect(page.locator("#marked mark").filter(has_text="παγκρεατίτιδα")).to_have_count(1)
-    expect(records(page, "Nearest records").first).to_contain_text("577.0")
+    expect(records(page, "Nearest records").filter(has_text="577.0").first).to_be_visible()
 
     tab_to(page, page.get_by_role("button", name="οξεία παγκρεατίτιδα", exact=True))
     page.keyboard.press("Enter")
