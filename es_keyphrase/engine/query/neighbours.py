@@ -10,7 +10,7 @@ from ...text.records import Record
 from ..client.connection import Cluster
 from ..client.failures import RequestError
 from ..store.models import Live
-from .hits import PAGE, Found, found, pages, request, send, stored
+from .hits import PAGE, Found, found, in_order, pages, request, send, stored
 from .queries import (
     Query,
     Space,
@@ -55,9 +55,9 @@ def nearest(
 
     def ask(script: bool) -> list[dict[str, Any]]:
         scored = [space.cosine(rows[i], filters, script) for i in asked]
-        return send(
-            cluster, live, [request(live, query, fetched, texts, fields) for query in scored]
-        )
+        bodies = [request(live, query, fetched, texts, fields) for query in scored]
+        # Equal scores are common, and would else fall as the records happened to be written.
+        return send(cluster, live, [in_order(live, body) for body in bodies])
 
     results: list[list[Found]] = [[] for _ in rows]
     for i, reply in zip(asked, _by_script(cluster, ask) if script else ask(False), strict=True):
