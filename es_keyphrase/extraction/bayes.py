@@ -14,7 +14,7 @@ from ..core.logistic import fit, link
 from ..core.sparse import Bools, Floats, Ints
 from .candidates import Candidates
 from .counts import stored_array
-from .features import FEATURES, ROLES, Feature
+from .features import FEATURES, Feature
 
 BINS = 16
 NO_EDGE = 1e11  # pads the edges of a feature that has fewer bins
@@ -57,11 +57,8 @@ class Bayes:
 
     def word_evidence(self, measures: Floats) -> Floats:
         """Return what each form adds to the log odds in each role: (n_forms, n_roles)."""
-        values = np.tile(measures.T, (len(ROLES), 1))
-        parts = _looked_up(self._evidence[_PHRASE:], _bins(values, self.edges[_PHRASE:]))
-        # Summed in order, so that a form's evidence does not depend on its batch.
-        by_role = parts.reshape(len(ROLES), measures.shape[1], -1).swapaxes(0, 1)
-        return np.ascontiguousarray(sum(by_role[1:], by_role[0]).T)
+        columns = np.ascontiguousarray(measures.T)
+        return _word_evidence(columns, self.edges[_PHRASE:], self._evidence[_PHRASE:])
 
     def log_odds(self, features: Floats, found: Candidates, form: Ints, by_role: Floats) -> Floats:
         """Score candidates by their phrase features and the `word_evidence` of their words."""
@@ -147,6 +144,26 @@ def _fitted(
     truth, weights = keyword[:, None], stands_for[:, None]
     found = fit(terms[:, :, None], truth, weights, True, start.astype(np.float64), floors, held)
     return np.array(found, np.float32)
+
+
+@kernel
+def _word_evidence(measures: Floats, edges: Floats, evidence: Floats) -> Floats:
+    """Add up the evidence of each form's measures in each role: (n_forms, len(ROLES)) float32.
+
+    measures: (n_measures, n_forms). edges, evidence: a row for each role and measure, in turn.
+    """
+    size = measures.shape[1]
+    sums = np.zeros((len(edges) // len(measures), size), np.float32)
+    bins = np.empty(size, np.uint8)
+    for row in range(len(edges)):
+        role, values = row // len(measures), measures[row % len(measures)]
+        bins[:] = 0
+        for edge in edges[row]:
+            for form in range(size):
+                bins[form] += values[form] >= edge
+        for form in range(size):
+            sums[role, form] += evidence[row, bins[form]]
+    return np.ascontiguousarray(sums.T)
 
 
 @kernel

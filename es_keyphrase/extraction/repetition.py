@@ -4,12 +4,13 @@ Repetition alone is not enough: a diagnosis, a quotation and a copied record rep
 sentence also keeps one place in its records, and those records are about different things.
 """
 
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
 from ..core.sparse import Bools, Ints, gather, pointers
-from ..text.corpus import PARAGRAPH, Corpus
+from ..text.corpus import PARAGRAPH, SEGMENT, Corpus
+from ..text.marks import AFTER_LINE
 from ..text.words import HAS_DIGIT
 from .boilerplate import (
     Boilerplate,
@@ -22,15 +23,19 @@ from .boilerplate import (
 from .counts import Counts, count_groups
 
 _LEAST = 4  # groups of records that must repeat a sentence or a heading
-_SENTENCE_SHARE = 0.0005  # of all groups, in a large collection; likewise the next three
+_SENTENCE_SHARE = 0.0005  # of all groups, in a large collection; likewise the next four
 _HEADING_SHARE = 0.005
 _BARE_HEADING_SHARE = 0.15  # with no colon, a heading looks like an item of a list
+_PREFIX_SHARE = 0.4  # of one that opens a text and has no fellow, such as `Re:`
 _EVERYWHERE = 0.5  # a sentence this common needs no fixed place
 _IN_PLACE = 0.6  # the share of a sentence's uses that must be as far from one edge of the text,
 _SHIFT = 4  # give or take so many words
-_PASSAGE_WORDS = 8
-_PARAGRAPH_WORDS = 4
-_COMPARED = 12  # records that hold a sentence
+_SAME_HOLDERS = 0.6
+_PASSAGE_WORDS = 8  # in a passage on lines of its own
+_INLINE_WORDS = 18  # in any other
+_FORMULA_WORDS = 4
+_OWN_STEMS = 3  # that the typical holder must add to what most of them say
+_COMPARED = 8  # records that hold a sentence
 _MOST_SENTENCES = 3_000
 
 
@@ -45,12 +50,18 @@ def learn_boilerplate(corpus: Corpus, groups: Ints) -> Boilerplate:
 def _headings(corpus: Corpus, groups: Ints, n_groups: int) -> Ints:
     """Return the keys of the short clauses that many records use as headings."""
     clauses, _, _ = _repeated(corpus, short_clauses(corpus), groups, _LEAST)
+    clauses = clauses.only(~corpus.address[clauses.start])
     introduces, stands_out = heading_styles(corpus, clauses)
     sentences = corpus.sentence_ptr
     following = sentences.take(sentences.searchsorted(clauses.end, "right"), mode="clip")
     heads_text = stands_out & (following - clauses.end >= _PASSAGE_WORDS)
+    # `Brexit:` opens a headline and is its subject. A form has more than one heading.
+    segment = corpus.segment_ptr.searchsorted(clauses.start, "right") - 1
+    lone = np.bincount(segment, introduces)[segment] == 1
+    headline = lone & (corpus.gap[clauses.start] == SEGMENT)
     styles = [
-        (introduces, _HEADING_SHARE),
+        (introduces & ~headline, _HEADING_SHARE),
+        (introduces, _PREFIX_SHARE),
         (introduces & is_in_capitals(corpus, clauses), 0),
         (heads_text, _BARE_HEADING_SHARE),
     ]
@@ -73,7 +84,7 @@ def _sentences(corpus: Corpus, groups: Ints, n_groups: int) -> Ints:
     fixed |= held >= max(_EVERYWHERE * n_groups, 5 * _LEAST)
     kept = fixed[number] & (before + after > 0)
     runs, number = runs.only(kept), number[kept]
-    long = np.bincount(number, _in_passage(corpus, runs), len(held))
+    long = np.bincount(number, _in_passage(corpus, runs, held[number]), len(held))
     doubtful = np.flatnonzero(2 * long > np.bincount(number, minlength=len(held)))
     doubtful = doubtful[np.argsort(-held[doubtful], kind="stable")[:_MOST_SENTENCES]]
 
@@ -104,18 +115,25 @@ def _in_place(number: Ints, distance: Ints, size: int) -> Bools:
     return np.bincount(number, abs(distance - median[number]) <= _SHIFT, size) > _IN_PLACE * uses
 
 
-def _in_passage(corpus: Corpus, runs: Runs) -> Bools:
-    """Tell which sentences, with those that adjoin them, are too long for a name or a finding."""
-    passage = np.cumsum(runs.start != np.roll(runs.end, 1))
+def _in_passage(corpus: Corpus, runs: Runs, held: Ints) -> Bools:
+    """Tell which sentences belong to a passage too long for a name or a finding.
+
+    A passage is a run of sentences that about as many groups, `held`, repeat.
+    """
+    fewer, more = np.sort([held, np.roll(held, 1)], axis=0)
+    starts = (runs.start != np.roll(runs.end, 1)) | (fewer < _SAME_HOLDERS * more)
+    starts |= corpus.gap[runs.start] == SEGMENT
+    passage = np.cumsum(starts)
     words = runs.end - runs.start
-    gaps = np.append(corpus.gap, PARAGRAPH)
-    alone = (gaps[runs.start] >= PARAGRAPH) & (gaps[runs.end] >= PARAGRAPH)
+    length = np.bincount(passage, words)[passage]
+    new_line = np.append((corpus.gap >= PARAGRAPH) | (corpus.marks & AFTER_LINE > 0), True)
+    opens, closes = new_line[runs.start], new_line[runs.end]
+    set_off = (np.bincount(passage, opens) * np.bincount(passage, closes) > 0)[passage]
+    # `Sent from my phone` is a line of its own, and half of it is stop words.
     stops = pointers(corpus.stop)
-    # `Sent from my phone` is a paragraph, and half of it is stop words.
-    formula = (
-        alone & (words >= _PARAGRAPH_WORDS) & (2 * (stops[runs.end] - stops[runs.start]) >= words)
-    )
-    long: Bools = (np.bincount(passage, words)[passage] >= _PASSAGE_WORDS) | formula
+    formula = opens & closes & (words >= _FORMULA_WORDS)
+    formula &= 2 * (stops[runs.end] - stops[runs.start]) >= words
+    long: Bools = (length >= np.where(set_off, _PASSAGE_WORDS, _INLINE_WORDS)) | formula
     return long
 
 
@@ -154,9 +172,10 @@ class _Judge:
         bounds = pointers(content)[word_ptr[pointers(own)[ptr]]]
         stems = corpus.stem[words[content]]
         sets = [set(stems[a:b].tolist()) for a, b in pairwise(bounds.tolist())]
-        if sorted(map(len, sets))[size // 2] < 4:
+        distinct, records = np.unique(np.fromiter(chain(*sets), np.int64), return_counts=True)
+        usual = set(distinct[2 * records > size].tolist())
+        if sorted(len(own - usual) for own in sets)[size // 2] < _OWN_STEMS:
             return None
-        distinct, records = np.unique([stem for own in sets for stem in own], return_counts=True)
         uses = np.unique(stems, return_counts=True)[1] * len(holders) / size
         # A stem marks a shared topic if most holders use it, and they give it most of its uses.
         topical = (2 * records > size) & (2 * uses > self._uses[distinct])

@@ -85,9 +85,8 @@ class _Extractor:
     ) -> None:
         self._top, given = options.top, options.vocabulary
         self._vocabulary = None if given is None else Vocabulary.of(given, encoding=encoding)
-        self._analyzer, self._model = _readers(
-            options.languages or recognised(sample, known.DEFAULT)
-        )
+        languages = options.languages or recognised(sample, known.DEFAULT, alone=len(sample) == 1)
+        self._analyzer, self._model = _readers(languages)
 
     def __call__(self, records: list[Record]) -> list[Annotation]:
         corpus = self._analyzer.analyze(records)

@@ -120,7 +120,7 @@ class Listing:
                 ("-" if entry & AFTER_HYPHEN else " ") + self._forms[entry >> FLAG_BITS]
                 for entry in self._entries(place)
             ]
-            text = self._texts[place] = "".join(pieces)[1:]
+            text = self._texts[place] = "".join(pieces)[1:].replace(" ,", ",")
         return text
 
     def _key(self, place: int) -> str:

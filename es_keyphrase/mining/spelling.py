@@ -1,7 +1,8 @@
 """Choosing the phrases to show, and a spelling for each from the records that were mined.
 
 A phrase is shown only when enough records share it, so that a name in one letter stays there.
-A spelling holds the phrase's own words and the stop words between them, never any other word.
+It is worded as most of its records word it. Words that stand in its gaps are part of that wording
+only if they are stop words, or if enough records share the whole wording too.
 """
 
 import math
@@ -10,11 +11,13 @@ from typing import Any
 import numpy as np
 
 from ..core.hashing import SortedKeys
-from ..core.kernel import inline, kernel
+from ..core.kernel import kernel
 from ..core.sparse import Bools, Floats, Ints, gather, owners, pointers
 from ..text.corpus import JOINED, PUNCTUATION, Corpus
+from ..text.marks import AFTER_COMMA
 from .authority import Authority, Found, Pins, ids_of
 from .frequent import Frequent
+from .settings import LONGEST
 from .stream import Stream, Streamer
 from .weighting import Labelled
 
@@ -24,8 +27,13 @@ IS_TERM = 1
 AFTER_HYPHEN = 2
 
 _COMPLETIONS = 100_000
-_UNBROKEN = 1e6  # added to a spelling's score, which is otherwise far smaller
 _MOST_BETWEEN = 3  # stop words between two terms of an unbroken phrase
+_MOST_IN_GAP = 5  # words of any kind that a wording shows between two terms
+_COMMA = -1  # stands for a form
+
+# The columns of `_survey`'s table. The last six describe the wording that leads the vote.
+_GROUPS, _RECORDS, _LAST_DOC, _LAST_GROUP = range(4)
+_WORDING, _LEAD, _SHARERS, _LAST_SHARER, _SCORE, _BEST = range(4, 10)
 
 
 def min_shared(n_records: float) -> int:
@@ -48,29 +56,35 @@ def listing_arrays(
     linked = _links(stream.first, stream.last, corpus.gap, corpus.stop)
     usual = np.log1p(np.bincount(corpus.form, minlength=len(corpus.lexicon.forms)))
     order = np.argsort(known.groups, kind="stable")
-    groups, records, score, best = _survey(
-        *matches, order, known.groups, known.weights, usual.astype(np.float32)[form], linked, n
-    )
+    # Summed over a stretch, these 32-bit values make a key of its stems.
+    totals = pointers(corpus.hash >> 32)
+    text = usual.astype(np.float32)[form], totals[stream.first], totals[stream.last + 1]
+    table = _survey(*matches, order, known.groups, known.weights, *text, n)
+    least = min_shared(float(known.weights.sum()))
     pinned = np.zeros(n, np.bool_)
     pinned[ids_of(pins.pinned, authority.table)] = True
-    shown = (groups >= min_shared(float(known.weights.sum()))) | (pinned & (score > 0))
+    shown = (table[:, _GROUPS] >= least) | (pinned & (table[:, _SCORE] > 0))
     shown[ids_of(pins.blocked, authority.table)] = False
     ids = np.flatnonzero(shown).astype(np.int32)
 
-    start, mask = matches.start[best[ids]], matches.mask[best[ids]]
-    ptr, entries = _spell(
-        start, mask, form, linked, stream.first, stream.last, corpus.form, corpus.gap
+    table = table[ids]
+    best, whole = table[:, _BEST].astype(np.int64), table[:, _SHARERS] >= least
+    start, mask = matches.start[best], matches.mask[best]
+    words = corpus.form, corpus.gap, corpus.marks
+    ptr, entries, unbroken = _spell(
+        start, mask, whole, form, linked, stream.first, stream.last, *words
     )
-    used = np.zeros(len(corpus.lexicon.forms), np.bool_)
+    lexicon = corpus.lexicon
+    used = np.zeros(len(lexicon.forms) + 1, np.bool_)  # the last stands for the comma
     used[entries >> FLAG_BITS] = True
     renumbered = (pointers(used)[:-1] << FLAG_BITS).astype(np.int32)
     entries = renumbered[entries >> FLAG_BITS] | entries & ((1 << FLAG_BITS) - 1)
-    lexicon, forms = corpus.lexicon, np.flatnonzero(used)
+    forms = np.flatnonzero(used[:-1])
 
     lengths = frequent.lengths[ids]
     ends = stream.first[start], stream.last[np.minimum(start + lengths - 1, len(form) - 1)]
-    readable = (score[ids] >= _UNBROKEN) & ~corpus.stop[ends[0]] & ~corpus.stop[ends[1]]
-    counts = np.rint(records[ids]).astype(np.int32)
+    readable = unbroken & ~corpus.stop[ends[0]] & ~corpus.stop[ends[1]]
+    counts = np.rint(table[:, _RECORDS]).astype(np.int32)
     completions = np.flatnonzero(readable & (counts > 0))
     completions = completions[np.argsort(-counts[completions], kind="stable")[:_COMPLETIONS]]
     # A facet is worth more to a reader the longer it is and the more records it opens.
@@ -89,8 +103,10 @@ def listing_arrays(
         "classes": classes[real].astype(np.uint16),
         "spelling_ptr": ptr,
         "spelling": entries,
-        "forms": _pool([lexicon.forms[i] for i in forms.tolist()]),
-        "stems": _pool([lexicon.stems[i] for i in lexicon.form_stem.values[forms].tolist()]),
+        "forms": _pool([lexicon.forms[i] for i in forms.tolist()] + [","]),
+        "stems": _pool(
+            [lexicon.stems[i] for i in lexicon.form_stem.values[forms].tolist()] + [","]
+        ),
     }
 
 
@@ -110,7 +126,10 @@ def _term_forms(corpus: Corpus, stream: Stream, streamer: Streamer) -> Ints:
 
 @kernel
 def _links(first: Ints, last: Ints, gap: Ints, stop: Bools) -> Bools:
-    """Tell for each term whether only a few stop words part it from the one before."""
+    """Tell for each term whether only a few stop words part it from the one before.
+
+    first, last, and the result: (n_terms,), as in a `Stream`. gap, stop: (n_words,).
+    """
     linked = np.zeros(len(first), np.bool_)
     for at in range(1, len(first)):
         plain = first[at] - last[at - 1] <= _MOST_BETWEEN + 1
@@ -130,68 +149,87 @@ def _survey(
     group: Ints,
     weights: Floats,
     usual: Floats,
-    linked: Bools,
+    before: Ints,
+    through: Ints,
     n: int,
-) -> tuple[Ints, Floats, Floats, Ints]:
-    """Return each phrase's groups, records, best spelling's score, and that occurrence."""
-    # One row a phrase, so that an occurrence costs one cache miss.
-    table = np.zeros((n, 6), np.float64)  # groups, records, score, best, last doc, last group
+) -> Floats:
+    """Count the records of `n` phrases and elect their wordings: (n, 10), by the columns above.
+
+    ids, start, mask, doc_ptr: the `Matches`. order, group, weights: (n_docs,), where `order` keeps
+    each group together. usual, before, through: (n_terms,); how common a term's form is, and the
+    running key of the text up to its start and its end.
+
+    Each record has one vote. Boyer and Moore's count finds a majority in one pass, keeping only
+    the wording that leads.
+    """
+    table = np.zeros((n, 10), np.float64)  # one row a phrase, so an occurrence costs one cache miss
     for doc in order:
         for i in range(doc_ptr[doc], doc_ptr[doc + 1]):
             row = table[ids[i]]
-            if row[4] != doc + 1 and weights[doc] > 0:
-                row[4] = doc + 1
-                row[1] += weights[doc]
-                if row[5] != group[doc] + 1:
-                    row[5] = group[doc] + 1
-                    row[0] += 1
-            score = _score(int(start[i]), int(mask[i]), usual, linked)
-            if score > row[2]:
-                row[2], row[3] = score, i
-    return table[:, 0].astype(np.int32), table[:, 1], table[:, 2], table[:, 3].astype(np.int64)
-
-
-@inline
-def _score(at: int, mask: int, usual: Floats, linked: Bools) -> float:
-    """Prefer an unbroken occurrence, then the one whose words are in their commonest forms."""
-    score, unbroken = 1 + float(usual[at]), True
-    while mask > 1:
-        mask >>= 1
-        at += 1
-        unbroken = unbroken and bool(mask & 1) and bool(linked[at])
-        score += float(usual[at]) * (mask & 1)
-    return score + _UNBROKEN * unbroken
+            at, bits = int(start[i]), int(mask[i])
+            score = 1 + float(usual[at])
+            while bits > 1:
+                at, bits = at + 1, bits >> 1
+                score += float(usual[at]) * (bits & 1)
+            wording = float(through[at] - before[start[i]])
+            votes = row[_LAST_DOC] != doc + 1 and weights[doc] > 0
+            if row[_SCORE] == 0 or (votes and row[_LEAD] == 0 and row[_WORDING] != wording):
+                row[_WORDING], row[_SHARERS], row[_LAST_SHARER], row[_SCORE] = wording, 0, 0, 0
+            agrees = row[_WORDING] == wording
+            if agrees and score > row[_SCORE]:
+                row[_SCORE], row[_BEST] = score, i
+            if votes:
+                row[_LAST_DOC] = doc + 1
+                row[_RECORDS] += weights[doc]
+                row[_GROUPS] += row[_LAST_GROUP] != group[doc] + 1
+                row[_LAST_GROUP] = group[doc] + 1
+                row[_LEAD] += 1 if agrees else -1
+                if agrees:
+                    row[_SHARERS] += row[_LAST_SHARER] != group[doc] + 1
+                    row[_LAST_SHARER] = group[doc] + 1
+    return table
 
 
 @kernel
 def _spell(
     start: Ints,
     mask: Ints,
+    whole: Bools,
     form: Ints,
     linked: Bools,
     first: Ints,
     last: Ints,
     word_form: Ints,
     gap: Ints,
-) -> tuple[Ints, Ints]:
-    ptr = np.zeros(len(start) + 1, np.int32)
-    entries = np.empty(len(start) * (4 + 3 * _MOST_BETWEEN), np.int32)
+    marks: Ints,
+) -> tuple[Ints, Ints, Bools]:
+    """Return the spellings' boundaries and entries, and whether each is unbroken.
+
+    start, mask, whole: (n_phrases,), an occurrence of each, and whether any word in its gaps may
+    be shown. form, linked, first, last: (n_terms,). word_form, gap, marks: (n_words,).
+    """
+    ptr, unbroken = np.zeros(len(start) + 1, np.int32), np.ones(len(start), np.bool_)
+    entries = np.empty(len(start) * 2 * LONGEST * (1 + _MOST_IN_GAP), np.int32)
     count = 0
     for i in range(len(start)):
-        at, bits, follows = int(start[i]), int(mask[i]), False
+        at, bits, previous = int(start[i]), int(mask[i]), -1
         while bits:
             if bits & 1:
                 joiner = 0
-                if follows and linked[at]:
-                    for word in range(last[at - 1] + 1, first[at] + 1):
-                        joiner = AFTER_HYPHEN if gap[word] == JOINED else 0
-                        if word < first[at]:
-                            entries[count] = word_form[word] << FLAG_BITS | joiner
-                            count += 1
+                if previous >= 0:
+                    adjoins = previous == at - 1 and bool(linked[at])
+                    unbroken[i] &= adjoins
+                    if adjoins or (whole[i] and first[at] - last[previous] <= _MOST_IN_GAP + 1):
+                        for word in range(last[previous] + 1, first[at] + 1):
+                            joiner = AFTER_HYPHEN if gap[word] == JOINED else 0
+                            if marks[word] & AFTER_COMMA:
+                                entries[count] = _COMMA << FLAG_BITS
+                                count += 1
+                            if word < first[at]:
+                                entries[count] = word_form[word] << FLAG_BITS | joiner
+                                count += 1
                 entries[count] = form[at] << FLAG_BITS | joiner | IS_TERM
-                count += 1
-            follows = bool(bits & 1)
-            bits >>= 1
-            at += 1
+                count, previous = count + 1, at
+            at, bits = at + 1, bits >> 1
         ptr[i + 1] = count
-    return ptr, entries[:count]
+    return ptr, entries[:count].copy(), unbroken

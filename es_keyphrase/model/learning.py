@@ -42,7 +42,7 @@ from .labeller import part_of
 from .model import Model
 from .packing import pack
 from .settings import Settings
-from .terms import boilerplate_of, readable_parts
+from .terms import readable_parts
 
 _SHORT_TEXT = 30  # words in the median record, below which stop words may be worth keeping
 _MULTI_SHARE = 0.02  # of labelled records with several labels, from which answers may have several
@@ -172,7 +172,6 @@ class Lesson:
         multi = bool((own > 1).sum() > _MULTI_SHARE * (own > 0).sum())
         hierarchy = Hierarchy(self.classes, settings.label_vocabulary)
         self.scheme = Scheme(self.classes, multi, hierarchy, self.analyzer, settings)
-        self.boilerplate = boilerplate_of(self)
         self.source = Source(self.corpus)
 
     def course(self, keep_stop_words: bool) -> Course:

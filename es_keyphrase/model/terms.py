@@ -9,23 +9,22 @@ from ..extraction.boilerplate import Boilerplate
 from ..extraction.repetition import learn_boilerplate
 from ..extraction.terms.learning import Collection, Corrections, learn_terms
 from ..mining.spelling import min_shared
-from ..text.corpus import Corpus
 
 if TYPE_CHECKING:
     from .learning import Lesson
 
 
-def boilerplate_of(lesson: "Lesson") -> Boilerplate:
-    """Learn what the records repeat. The papers know no boilerplate."""
-    if lesson.settings.keywords.method == "paper":
-        return Boilerplate()
-    return learn_boilerplate(_records(lesson), lesson.known.groups[: len(lesson.records)])
-
-
 def readable_parts(lesson: "Lesson") -> dict[str, dict[str, Any]]:
-    """Return the arrays of the parts `keywords`, `boilerplate` and `terms`."""
-    corpus, settings, known = _records(lesson), lesson.settings, lesson.known
-    curation, analyzer, size = settings.curation, lesson.analyzer, len(lesson.records)
+    """Return the arrays of the parts `keywords`, `boilerplate` and `terms`.
+
+    The papers know neither boilerplate nor terms, so their preset has only the first.
+    """
+    settings, known, analyzer = lesson.settings, lesson.known, lesson.analyzer
+    curation, size = settings.curation, len(lesson.records)
+    # The lesson's corpus ends with label names and pinned phrases, which are no records.
+    corpus = lesson.corpus if len(lesson.corpus) == size else lesson.corpus.take(np.arange(size))
+    is_paper = settings.keywords.method == "paper"
+    boilerplate = Boilerplate() if is_paper else learn_boilerplate(corpus, known.groups[:size])
     gold = [record.keywords for record in lesson.records]
     keywords = learn_keywords(
         corpus,
@@ -33,10 +32,10 @@ def readable_parts(lesson: "Lesson") -> dict[str, dict[str, Any]]:
         settings.keywords,
         analyzer,
         curation.stop_words,
-        boilerplate=lesson.boilerplate,
+        boilerplate=boilerplate,
     )
     parts = {"keywords": keywords.to_arrays()}
-    if settings.keywords.method == "paper":
+    if is_paper:
         return parts
     collection = Collection(
         keywords.boundaries.words(corpus),
@@ -48,12 +47,6 @@ def readable_parts(lesson: "Lesson") -> dict[str, dict[str, Any]]:
     )
     corrections = Corrections(curation.blocked, curation.pinned, curation.synonyms)
     return parts | {
-        "boilerplate": lesson.boilerplate.to_arrays(),
+        "boilerplate": boilerplate.to_arrays(),
         "terms": learn_terms(collection, keywords, corrections, analyzer),
     }
-
-
-def _records(lesson: "Lesson") -> Corpus:
-    """Return the lesson's corpus, less the label names and pinned phrases that end it."""
-    corpus, size = lesson.corpus, len(lesson.records)
-    return corpus.take(np.arange(size)) if len(corpus) > size else corpus

@@ -230,7 +230,7 @@ def test_budget_keeps_the_commonest_phrases():
     settings = Settings(mining=MiningSettings(budget=100))
     rows = listed(learn([Record.of(text) for text in texts], settings))
     assert "hip fracture" in rows
-    assert sum(len(text.split()) == 2 for text in rows) == 100
+    assert sum(len(row["key"].split()) == 2 for row in rows.values()) == 100
 
 
 def test_no_text_is_refused():

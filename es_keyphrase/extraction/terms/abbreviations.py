@@ -143,17 +143,28 @@ def _places(words: Words) -> Iterator[tuple[int, list[tuple[int, int]]]]:
             continue
         if (read := read + 1) > _MOST_READ:
             return
+        initial = _initial(corpus.lexicon.words[corpus.form[word]])
         if inside[word]:
+            low = max(word - LONGEST, 0)
             starts = []
-            for start in range(word - 1, max(word - 1 - LONGEST, -1), -1):
-                if words.gap[start] != JOINED:
-                    starts.append(start)
-                if gap[start] >= PUNCTUATION:
+            gaps, before = words.gap[low:word].tolist(), corpus.form[low:word].tolist()
+            for place in reversed(range(word - low)):
+                if (
+                    gaps[place] != JOINED
+                    and _initial(corpus.lexicon.words[before[place]]) == initial
+                ):
+                    starts.append(low + place)
+                if gaps[place] >= PUNCTUATION:
                     break
-            yield word, [(start, word) for start in starts]
-        else:
+            if starts:
+                yield word, [(start, word) for start in starts]
+        elif _initial(corpus.lexicon.words[corpus.form[word + 1]]) == initial:
             pauses = np.flatnonzero(gap[word + 2 : word + 2 + LONGEST] >= PUNCTUATION)
             yield word, [(word + 1, word + 2 + int(pause)) for pause in pauses[:1]]
+
+
+def _initial(word: str) -> str:
+    return without_accents(word[0])
 
 
 def _definition(words: Words, short: int, stretches: list[tuple[int, int]]) -> Definition | None:
@@ -169,7 +180,7 @@ def _definition(words: Words, short: int, stretches: list[tuple[int, int]]) -> D
     spare = 1 + len(letters) // 5 if len(letters) > 2 else 0
     for start, end in stretches:
         first = corpus.form[start]
-        if words.kind[start] >= NUMBER or without_accents(folded[first])[0] != letters[0]:
+        if words.kind[start] >= NUMBER:
             continue
         forms = corpus.form[start:end].tolist()
         parts = [(without_accents(folded[it]), bool(kinds[it] >= LINK)) for it in forms]

@@ -81,8 +81,8 @@ def _usual_forms(words: Words, forced: Bools) -> Ints:
     corpus, word = words.corpus, words.facts.word
     free = (~forced | (corpus.shape & HAS_UPPER == 0)) & ~corpus.address
     uses = np.bincount(corpus.form[free], minlength=len(word))
-    order = np.lexsort((-uses, word))
-    best = order[word[order].searchsorted(word)]
+    number, distinct = Interner().add(word)
+    best = _strongest(number, uses.astype(np.float64), len(distinct))[number]
     return np.where(uses[best] > 0, best, np.arange(len(word)))
 
 

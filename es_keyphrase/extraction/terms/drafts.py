@@ -26,8 +26,8 @@ _KEYWORDS = 15  # of a record, whose spelling is worth keeping
 _WORD_SCORE = 0.25
 _LISTED_WORD_SCORE = 0.05  # of a word that often stands in lists, as symptoms and drugs do
 _PHRASE_SCORE = 0.12
-_CHOSEN = 0.5  # or the share of its records that have it among their keywords, as short ones do
 _IN_LISTS = 0.1  # of its uses
+_CROWDED = 30_000  # words: a smaller collection has room in its lists for humbler terms
 _SHARPNESS = 1.5  # the power of a score: being one record's subject beats passing mentions
 _HIGHEST_SCORE = 2.5  # so that a title that a few records repeat does not outweigh a topic
 _PART_VOTE = 0.3  # on the spelling, of a word inside a longer phrase
@@ -106,8 +106,7 @@ def shared_phrases(words: Words, groups: Ints, least: int, ranker: Ranker) -> Sh
         votes,
         _PART_VOTE * votes,
     )
-    chosen = np.bincount(row[best][row[best] >= 0], minlength=size)
-    is_keyword = (chosen > 0) & enough
+    is_keyword = marked(row[best], size) & enough
     kept = is_keyword | (used.nominal > 0)
     used = grammar.Usage(*(column[kept] for column in used))
     at = np.flatnonzero(kept[phrase])
@@ -120,7 +119,8 @@ def shared_phrases(words: Words, groups: Ints, least: int, ranker: Ranker) -> Sh
     whole &= (made.telling > 0) | (made.words > 1)
     listed = used.item >= np.maximum(_IN_LISTS * used.records, 2)
     floor = np.select([made.words > 1, listed], [_PHRASE_SCORE, _LISTED_WORD_SCORE], _WORD_SCORE)
-    telling = (total[kept] >= floor * used.records) | (chosen[kept] > _CHOSEN * used.records)
+    floor *= min(len(words.kind) / _CROWDED, 1) ** 2
+    telling = total[kept] >= floor * used.records
     telling &= made.telling > 0
     role = np.select([whole & telling, whole, is_keyword[kept]], list(Role)[:-1], Role.UNSHOWN)
     useful = role < Role.UNSHOWN

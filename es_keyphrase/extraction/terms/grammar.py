@@ -31,6 +31,7 @@ _IS_PREDICATE = 128
 _WHOLE = 0.15  # the least share of a phrase's uses that are whole
 _NOMINAL = 0.06  # and that are in a noun's place
 _NOMINAL_WORD = 0.1  # the same for a single word
+_CLOSING = 0.35  # the least `closing` of a single word
 _SUBJECT = 0.5  # what starting a sentence counts for, since imperatives and adverbs do too
 _OBJECT = 0.3  # and following a verb, which adjectives do too
 _RARE = 6  # records
@@ -45,6 +46,7 @@ class Usage(NamedTuple):
     records: Floats
     whole: Floats  # with no content word on either side
     nominal: Floats  # whole, and after an article or a preposition, or as a subject or a name
+    closing: Floats  # the share with no content word after it, which is low for an adjective
     named: Floats  # with capitals that its place does not explain
     item: Floats  # alone beside a comma, as in a list
     predicate: Floats  # after a function word that introduces no noun: `was`, `we`, `very`
@@ -88,7 +90,9 @@ def usage(settings: Ints, phrase: Ints, votes: Floats, size: int) -> Usage:
         for it in (_OPENS, _INTRODUCED)
     )
     nominal += _SUBJECT * tally(_IS_SUBJECT | _CLOSES) + _OBJECT * tally(_IS_OBJECT | _CLOSES)
-    return Usage(records, whole, nominal, tally(_IS_NAME), tally(_IS_ITEM), tally(_IS_PREDICATE))
+    return Usage(
+        records, whole, nominal, closing, tally(_IS_NAME), tally(_IS_ITEM), tally(_IS_PREDICATE)
+    )
 
 
 @kernel
@@ -179,6 +183,7 @@ def is_whole(used: Usage, made: Makeup) -> Bools:
     least = np.where(made.words > 1, _NOMINAL, _NOMINAL_WORD) * used.records
     nominal = (used.nominal > least) | ((used.item >= _ITEMS) & (used.nominal > least / 2))
     nominal &= used.predicate < 2 * (used.nominal + used.item)
+    nominal &= (made.words > 1) | (used.closing >= _CLOSING)
     accepted: Bools = whole & nominal & ~made.misshapen
     return accepted
 

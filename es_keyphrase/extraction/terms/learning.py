@@ -150,7 +150,7 @@ def _only_parts(stems: list[str], records: Ints, is_term: Bools) -> Bools:
     for term, count in zip(
         np.flatnonzero(is_term).tolist(), records[is_term].tolist(), strict=True
     ):
-        for part in parts_of(stems[term]):
+        for part in parts_of(stems[term]) if " " in stems[term] else ():
             longer[part] = max(longer.get(part, 0), count)
     most = np.array([longer.get(it, 0) for it in stems])
     return is_term & (most > 0) & (most >= _SAME_RECORDS * records)
