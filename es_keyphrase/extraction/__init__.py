@@ -1,4 +1,4 @@
-"""Keywords by naive Bayes: learned, extracted, assigned from a vocabulary and scored."""
+"""What people read: a record's keywords by naive Bayes, and in `terms` a collection's terms."""
 
 from .learning import learn_keywords
 from .model import KeywordModel

@@ -1,9 +1,9 @@
 """Which words a keyword may start with, end with or hold.
 
-Keywords use fuller word lists than search does: `wordlists/LANGUAGE.toml` names the `links` that
-may stand inside a keyword, further `breaks` that no keyword holds, and `weak` words (common verbs
-and vague adjectives), which are allowed but which the model learns to distrust, as it does words
-with `verb_endings`.
+Keywords use fuller word lists than search does. They name the `links` that may stand inside a
+keyword, further `breaks` that no keyword holds, and `weak` words (common verbs and vague
+adjectives), which are allowed but which the model learns to distrust, as it does words with
+`verb_endings`. Boilerplate and the pieces of addresses are breaks too.
 """
 
 from functools import cache

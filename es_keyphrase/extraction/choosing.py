@@ -8,13 +8,14 @@ from ..core.kernel import inline, kernel
 from ..core.sparse import Bools, Floats, Ints, best_places, pointers
 from ..text.corpus import SENTENCE
 from ..text.words import CAPITAL, HAS_LOWER
-from .boundaries import LINK, Words
+from .boundaries import LINK, Words, on_list
 from .candidates import Candidates
 from .terms import Terms
-from .terms.grammar import has_bad_ends
-from .word_lists import BINDER, TITLE
+from .terms.grammar import has_bad_ends, loose_links
+from .word_lists import TITLE
 
 _POOL = 2  # times as many candidates as are wanted, since some will be repeats
+_LEAST_CHOSEN = 10  # a shorter list is the start of this one, where a later candidate may step up
 _CAPITALISED = CAPITAL | HAS_LOWER
 # Added to the log odds of a term, of a phrase that few records share, and of a misshapen one.
 _TERM, _UNKNOWN, _NOT_WHOLE = 0.25, -0.15, -0.35
@@ -33,6 +34,19 @@ class Choice(NamedTuple):
     odds: Floats  # (n_keywords,)
 
 
+class _Pool(NamedTuple):
+    """Each record's likeliest candidates, best first. Each array is (n_pooled,)."""
+
+    start: Ints  # the first word of the first occurrence
+    end: Ints
+    count: Ints  # type: ignore[assignment]
+    entry: Ints  # its number among the terms, or -1
+    odds: Floats  # minus infinity rules it out
+    reach: Floats  # how far below a part of it it may score, and yet take that part's place
+    is_name: Bools  # its last word always has a capital
+    capitalised: Bools  # so have its other words
+
+
 def choose(
     words: Words, found: Candidates, odds: Floats, top: int, terms: Terms | None, taught: bool
 ) -> Choice:
@@ -41,49 +55,41 @@ def choose(
     Odds that were `taught` by the records' own keywords are trusted more: terms get no bonus,
     and a longer wording of a better keyword stays unless that one is a name.
     """
-    corpus = words.corpus
-    ptr, pool = best_places(odds, found.ptr, _POOL * top + 5)
-    odds = odds[pool]
-    entry: Ints = np.full(len(pool), -1, np.int32)
-    is_whole = np.zeros(len(pool), np.bool_)
+    most = min(max(top, _LEAST_CHOSEN), len(odds))
+    ptr, pooled = best_places(odds, found.ptr, _POOL * most + 5)
+    odds = odds[pooled]
+    entry: Ints = np.full(len(pooled), -1, np.int32)
     if terms is not None:
-        keys = found.key[pool]
+        keys = found.key[pooled]
         entry = terms.finder.entries_of(keys)
         odds[terms.blocked.find(keys) >= 0] = -np.inf
         if not taught:
             by_entry = np.where(entry < len(terms), _TERM, _NOT_WHOLE * (entry >= terms.n_whole))
             odds += np.where(entry >= 0, by_entry, _UNKNOWN)
-            order = best_places(odds, ptr, len(pool))[1]
-            pool, odds, entry = pool[order], odds[order], entry[order]
-        is_whole = (entry >= 0) & (entry < terms.n_whole)
-    first = found.first[pool]
+            order = best_places(odds, ptr, len(pooled))[1]
+            pooled, odds, entry = pooled[order], odds[order], entry[order]
+    pool = _described(words, found, pooled, odds, entry, 0 if terms is None else terms.n_whole)
+    content = (words.kind != LINK) & ~on_list(words, TITLE).take(words.corpus.form)
+    ptr, shown, ranked = _distinct(words.corpus.stem, content, pool, ptr, most, taught)
+    if top < most:
+        ptr, places = best_places(odds[ranked], ptr, top)
+        shown, ranked = shown[places], ranked[places]
+    return Choice(ptr, pooled[shown], odds[ranked])
+
+
+def _described(
+    words: Words, found: Candidates, pooled: Ints, odds: Floats, entry: Ints, n_whole: int
+) -> _Pool:
+    corpus, first = words.corpus, found.first[pooled]
     start, end = found.start[first], found.end[first]
-    lists = words.facts.lists.take(corpus.form)
-    content = (words.kind != LINK) & (lists & TITLE == 0)
+    is_whole = (entry >= 0) & (entry < n_whole)
     is_name = _are_names(first, found.end, found.following, corpus.shape, corpus.gap)
-    odds[has_bad_ends(words, start, end) & ~is_name & ~is_whole & (odds < _SURE)] = -np.inf
-    is_link = words.kind == LINK
-    loose = pointers(is_link & (lists & BINDER == 0) & ~np.roll(is_link, 1))
-    reach = np.where(loose[end] > loose[start], -np.inf, _REACH)
-    reach = np.where(is_whole, _REACH + _TERM_REACH, reach)
     capitalised = corpus.shape[start] & corpus.shape[np.maximum(end - 2, start)] & CAPITAL > 0
-    count, most = found.count[pool], min(top, len(pool))
-    ptr, shown, ranked = _distinct(
-        start,
-        end,
-        count,
-        is_name,
-        capitalised,
-        entry,
-        odds,
-        reach,
-        ptr,
-        corpus.stem,
-        content,
-        most,
-        taught,
-    )
-    return Choice(ptr, pool[shown], odds[ranked])
+    misshapen = has_bad_ends(words, start, end) & ~is_name & ~is_whole & (odds < _SURE)
+    reach = np.where(loose_links(words, start, end) > 0, -np.inf, _REACH)
+    reach[is_whole] = _REACH + _TERM_REACH
+    odds = np.where(misshapen, np.float32("-inf"), odds)
+    return _Pool(start, end, found.count[pooled], entry, odds, reach, is_name, capitalised)
 
 
 @kernel
@@ -95,7 +101,8 @@ def _are_names(first: Ints, end: Ints, following: Ints, shape: Ints, gap: Ints) 
     names = np.zeros(len(first), np.bool_)
     for c in range(len(first)):
         at, inside = first[c], False
-        while at >= 0 and shape[end[at] - 1] & _CAPITALISED == _CAPITALISED:
+        while at >= 0 and shape[end[at] - 1] & _LEAST_CHOSEN = 10  # a shorter list is the start of this one, where a later candidate may step up
+_CAPITALISED == _CAPITALISED:
             inside = inside or bool(gap[end[at] - 1] < SENTENCE)
             at = following[at]
         names[c] = at < 0 and inside
@@ -128,27 +135,14 @@ def _without(unwanted: Bools, shown: Ints, ranked: Ints, start: int, end: int) -
 
 @kernel
 def _distinct(
-    start: Ints,
-    end: Ints,
-    count: Ints,
-    is_name: Bools,
-    capitalised: Bools,
-    entry: Ints,
-    odds: Floats,
-    reach: Floats,
-    ptr: Ints,
-    stem: Ints,
-    content: Bools,
-    top: int,
-    keeps_longer: bool,
+    stem: Ints, content: Bools, pool: _Pool, ptr: Ints, top: int, keeps_longer: bool
 ) -> tuple[Ints, Ints, Ints]:
-    """Go down each record's candidates, and keep up to `top` that add to those already kept.
+    """Go down each record's run of the pool, and keep up to `top` that add to those before.
 
-    The first eight arrays are (n_candidates,), best first in each run of `ptr`; `entry` is their
-    number among the terms, or -1, and odds of minus infinity rule one out.
-    stem, content: (n_words,). Return the kept ones' boundaries,
-    the candidates to show, and those whose ranks they have.
+    stem, content: (n_words,). ptr: (n_docs + 1,). Return the kept ones' boundaries, their places
+    in the pool, and the places whose ranks they have.
     """
+    start, end, count, entry, odds, reach, is_name, capitalised = pool
     new_ptr = np.zeros(len(ptr), np.int64)
     shown, ranked = np.empty(len(start), np.int64), np.empty(len(start), np.int64)
     is_part = np.zeros(len(start), np.bool_)  # it stands only inside the present candidate

@@ -26,7 +26,7 @@ def test_two_people_with_one_surname_are_two_keywords():
 
 @pytest.mark.parametrize("phrase", ["shortness of breath", "type 2 diabetes", "gastric ulcer"])
 def test_a_part_that_never_stands_alone_gives_way_to_the_whole(phrase):
-    assert texts(f"He has {phrase}.") == [phrase]
+    assert texts(f"He has {phrase}.") == texts(f"He has {phrase}.", top=1) == [phrase]
 
 
 def test_two_things_joined_by_and_stay_two():

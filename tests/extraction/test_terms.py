@@ -186,3 +186,11 @@ def test_a_gapped_feature_is_worded_as_most_of_its_records_word_it():
     assert wordings["cataract eye"] == "cataract, right eye"
     assert wordings["well check"] == "well-child check"
     assert wordings["pain knee"] == "Pain knee"  # what stands in the gap is one record's own
+
+
+def test_a_small_class_has_terms_though_an_even_sample_would_miss_it(monkeypatch):
+    monkeypatch.setattr("es_keyphrase.extraction.learning._COUNTED_WORDS", 1)
+    monkeypatch.setattr("es_keyphrase.extraction.learning._LEAST_RECORDS", 20)
+    records = list(letters(100))
+    records[1:4] = [{"text": "A case of yellow fever.", "labels": ["tropics"]}] * 3
+    assert shown(kp.train(records), "tropics") == ["yellow fever"]

@@ -80,8 +80,10 @@ class Shared(NamedTuple):
 
 
 def shared_phrases(words: Words, groups: Ints, least: int, ranker: Ranker) -> Shared:
-    """Judge and spell the phrases that `least` groups share, in the records `ranker` counted."""
+    """Judge and spell the phrases that `least` groups share."""
     found, table = stretches(words), ranker.statistics.phrases
+    if len(words.corpus) != ranker.statistics.records:  # these are not the records that it counted
+        table = Counts.counted(found.key, least=2)
     row, size = table.rows(found.key), len(table.keys)
     odds = ranker.log_odds(words, found)
     _, best = best_places(odds, found.ptr, _KEYWORDS)

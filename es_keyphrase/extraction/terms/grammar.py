@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.kernel import inline, kernel
-from ...core.sparse import Bools, Floats, Ints, marked_in_runs, owners
+from ...core.sparse import Bools, Floats, Ints, marked_in_runs, owners, pointers
 from ...text.corpus import JOINED, PUNCTUATION, SEGMENT, SENTENCE
 from ...text.marks import AFTER_COLON, AFTER_COMMA, AFTER_DASH, AFTER_POINT
 from ...text.words import CAPITAL, HAS_DIGIT, HAS_UPPER, SINGLE
@@ -146,7 +146,7 @@ class Makeup(NamedTuple):
 
     words: Ints  # that are no links; a compound counts as one
     links: Ints
-    loose_links: Ints  # such as `and` and `with`, unlike the `of` that binds a term together
+    loose_links: Ints
     telling: Floats  # the share of its words that are not vague
     misshapen: Bools  # it has a verb, a word twice, or an end that no term has
 
@@ -158,8 +158,7 @@ def makeup(words: Words, start: Ints, end: Ints, is_name: Bools) -> Makeup:
     form, is_link = corpus.form[at], words.kind[at] == LINK
     links = marked_in_runs(is_link, ptr)
     count = marked_in_runs(~is_link & (words.gap[at] != JOINED), ptr)
-    first_link = is_link & ~np.roll(is_link, 1)
-    loose = marked_in_runs(first_link & ~on_list(words, BINDER)[form], ptr)
+    loose = loose_links(words, start, end)
 
     stems = corpus.stem[at]
     letters = np.array(list(map(len, corpus.lexicon.stems)))[stems]
@@ -175,6 +174,15 @@ def makeup(words: Words, start: Ints, end: Ints, is_name: Bools) -> Makeup:
     return Makeup(
         count, links, loose, marked_in_runs(~vague, ptr) / (np.diff(ptr) - links), misshapen
     )
+
+
+def loose_links(words: Words, start: Ints, end: Ints) -> Ints:
+    """Count each stretch's joints such as `and` and `with`, unlike `of` and `of the`."""
+    is_link = words.kind == LINK
+    loose = is_link & ~on_list(words, BINDER).take(words.corpus.form)
+    loose[1:] &= ~is_link[:-1]
+    before = pointers(loose)
+    return before[end] - before[start]
 
 
 def is_whole(used: Usage, made: Makeup) -> Bools:

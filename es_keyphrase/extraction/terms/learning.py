@@ -22,6 +22,7 @@ from .ranking import parts_of
 _SAME_RECORDS = 0.7  # a term is only a part of a longer one that has this share of its records
 _PHRASE_BONUS = 1.3  # times the quality of a term of several words
 _DEFINED_BONUS = 2.0  # and of one that records abbreviate
+_OF_EACH_CLASS = 40  # records that a sample should have
 _FEW_RECORDS = 5  # in a class so small that one record's terms are worth listing
 
 
@@ -55,7 +56,7 @@ def learn_terms(
         Drafts.typed(texts, analyzer, plain)
         for texts in (*corrections[:2], corrections.synonyms, corrections.synonyms.values())
     )
-    docs = counted_records(words.corpus)
+    docs = _sample(collection)
     shared = shared_phrases(words.take(docs), groups[docs], collection.least, keywords.ranker)
     definitions = Definitions(words)
     meanings = Drafts.at(words, *definitions.meanings())
@@ -117,6 +118,21 @@ def learn_terms(
         ),
         **_by_class(by_record, collection),
     }
+
+
+def _sample(collection: Collection) -> Ints:
+    """Return the records that the keyword model counted, and more of each class that has few."""
+    corpus, labels = collection.words.corpus, collection.labels
+    docs = counted_records(corpus)
+    if len(docs) == len(corpus) or not collection.n_classes:
+        return docs
+    wanted = min(_OF_EACH_CLASS, len(docs) // (2 * collection.n_classes))
+    missing = wanted - np.bincount(labels.take(docs).ids, minlength=collection.n_classes)
+    rest = np.flatnonzero(~marked(docs, len(corpus)))
+    members = labels.take(rest).transposed(collection.n_classes)
+    classes = owners(members.ptr)
+    place = np.arange(len(classes)) - members.ptr[classes]
+    return np.union1d(docs, rest[members.ids[place < missing[classes]]])
 
 
 def _joined(parts: list[Drafts]) -> Drafts:
