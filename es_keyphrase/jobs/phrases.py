@@ -15,7 +15,7 @@ from ..engine.store.models import Live, open_index, require_enriched
 from ..extraction.terms import Terms
 from .common.facets import distinctive_terms
 from .common.labels import covered_labels
-from .common.presence import still_shared
+from .common.presence import shared_features, still_shared
 from .common.results import TermRow
 from .common.wordings import live_curation
 
@@ -76,7 +76,7 @@ def _listing(
     labels = () if options.label is None else covered_labels(cluster, live, [options.label])
     filters, known = user_filter(options.filter), live.model.terms
     if known is None or options.all:
-        rows = _features(cluster, live, set(labels), filters)
+        rows = _features(cluster, live, set(labels), filters, top)
     elif labels or filters:
         filters += [has_label(live.layout, labels)] if labels else []
         rows = _of_subset(cluster, live, known, filters, options.label)
@@ -99,11 +99,16 @@ def _unblocked_batches(
 
 
 def _features(
-    cluster: Cluster, live: Live, labels: set[str], filters: list[Query]
+    cluster: Cluster, live: Live, labels: set[str], filters: list[Query], top: int | None
 ) -> Iterator[PhraseListing]:
-    rows = (row for row in live.model.listing.rows() if not labels or labels & {*row["classes"]})
+    listing = live.model.listing
+    # Reading a record costs about as much as asking for a phrase, so do whichever is rarer.
+    reads = counts.aggregate(cluster, live, filters)[0] < (top or len(listing))
+    rows = listing.rows(shared_features(cluster, live, filters) if reads else None)
+    rows = (row for row in rows if not labels or labels & {*row["classes"]})
     for batch in _unblocked_batches(cluster, live, rows):
-        shared = still_shared(cluster, live, [row["text"] for row in batch], filters)
+        texts = [row["text"] for row in batch]
+        shared = set(texts) if reads else still_shared(cluster, live, texts, filters)
         yield from (row for row in batch if row["text"] in shared)
 
 

@@ -116,6 +116,7 @@ def test_no_list_shows_what_too_few_present_records_share(cluster, es, index_nam
             [
                 es_keyphrase.phrases(cluster, index),
                 es_keyphrase.phrases(cluster, index, all=True),
+                es_keyphrase.phrases(cluster, index, all=True, label="heart", top=10),
                 es_keyphrase.phrases(cluster, index, label="heart"),
                 es_keyphrase.terms(cluster, index),
                 es_keyphrase.suggest(cluster, index, "atr"),

@@ -2,11 +2,16 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from ...core.sparse import Ints, owners
 from ...engine.client.connection import Cluster
+from ...engine.query import hits
 from ...engine.query.counts import phrase_counts
 from ...engine.query.phrases import Wording
-from ...engine.query.queries import Query
+from ...engine.query.queries import Query, narrowed
 from ...engine.store.models import Live
+from ...mining.authority import curated, ids_of
 from .wordings import live_curation, searched_stems
 
 
@@ -28,3 +33,30 @@ def still_shared(
     pinned = curation.pinned_among(texts)
     gone = {text for text, (count, shared) in found if not (shared or (count and text in pinned))}
     return stems.keys() - gone
+
+
+def shared_features(cluster: Cluster, live: Live, filters: Sequence[Query]) -> Ints:
+    """Return the ids of the mined phrases that enough of the records that match hold.
+
+    It reads those records, which beats `still_shared` where they are fewer than the phrases.
+    """
+    model, fields = live.model, live.model.settings.fields
+    table = model.authority.table
+    needed = np.full(len(table), model.min_records)
+    needed[ids_of(curated(model.analyzer, model.streamer, live.curation).pinned, table)] = 1
+    shared = np.zeros(len(table), np.bool_)
+    pairs = np.empty(0, np.int64)  # a phrase that is not yet shared, and a group that holds it
+    groups: dict[object, int] = {}
+    query, group_field = (
+        narrowed({"match_all": {}}, filters),
+        [fields.group] if fields.group else [],
+    )
+    for reply in hits.pages(cluster, live, hits.request(live, query, hits.PAGE, True, group_field)):
+        records = [hit.record(fields) for hit in hits.found(live, reply)]
+        group = [groups.setdefault(it.group or (it.id,), len(groups)) for it in records]
+        held = model.read(records).found.counts
+        fresh = held.ids.astype(np.int64) << 32 | np.array(group, np.int64)[owners(held.ptr)]
+        pairs = np.union1d(pairs, fresh[~shared[held.ids]])
+        shared |= np.bincount(pairs >> 32, minlength=len(table)) >= needed
+        pairs = pairs[~shared[pairs >> 32]]
+    return np.flatnonzero(shared)
