@@ -18,8 +18,8 @@ from .stream import Stream
 
 # A text keeps its heaviest stems of each kind. Stems of one record have places of their own,
 # or the typing errors and serial numbers of a long text would crowd out all that it shares.
-_SHARED_STEMS = 32
-_RARE_STEMS = 12
+_SHARED_STEMS = 24
+_RARE_STEMS = 16
 _UNSEEN_IDS = 1 << 23  # for stems that came after mining, such as the names in a new story
 
 

@@ -34,6 +34,7 @@ class Way(NamedTuple):
 
 class Sought(NamedTuple):
     ways: list[Way]  # the typed spelling first; none if nothing in the phrase can be searched for
+    corpus: Corpus  # the phrase, analysed
     note: str = ""  # a warning, if far less is sought than was typed
 
 
@@ -61,7 +62,7 @@ def sought(analyzer: Analyzer, phrase: str) -> Sought:
     for word, stem in zip(*(it.tolist() for it in corpus.searched), strict=True):
         own[word] += (lexicon.stems[stem],)
     if not isinstance(lexicon.rules, WordRules2):
-        return Sought([Way(sum(own, ()))] if any(own) else [])
+        return Sought([Way(sum(own, ()))] if any(own) else [], corpus)
     typed = _Typed(corpus, own, lexicon.rules)
     with lexicon.lock:
         changes = sorted(dict.fromkeys(typed.changes()))
@@ -70,7 +71,7 @@ def sought(analyzer: Analyzer, phrase: str) -> Sought:
     distinct: dict[Stems, Way] = {}
     for way in ways:
         distinct.setdefault(way.stems, way)
-    return Sought([way for way in distinct.values() if way.stems][:most], typed.note())
+    return Sought([way for way in distinct.values() if way.stems][:most], corpus, typed.note())
 
 
 def _combinations(changes: list[_Change]) -> Iterator[tuple[_Change, ...]]:

@@ -6,6 +6,7 @@ import pytest
 
 import es_keyphrase
 from es_keyphrase import InputError
+from es_keyphrase.engine.query import neighbours
 
 TOPICS = ["invoice", "parcel", "password", "holiday", "printer", "contract"]
 FOOTER = (
@@ -78,6 +79,16 @@ def test_a_least_score_leaves_out_the_distant(cluster, index):
     assert ids(hits) == ["bell", "bell-again", "museum"]
     assert hits[0]["score"] == pytest.approx(1, abs=0.02)
     assert near == hits[:2]
+
+
+def test_a_large_index_scores_alike_though_it_skips_records(cluster, index, monkeypatch):
+    exact = es_keyphrase.similar(cluster, index, STORY)
+    monkeypatch.setattr(neighbours, "_MANY_RECORDS", 0)
+
+    skipping = es_keyphrase.similar(cluster, index, STORY)
+
+    assert ids(skipping) == ids(exact)
+    assert [hit["score"] for hit in skipping] == pytest.approx([hit["score"] for hit in exact])
 
 
 def test_near_copies_fold_into_one_hit(cluster, index):

@@ -12,7 +12,6 @@ from .queries import Query, has_id
 
 PAGE = 1_000
 
-_FEW = 100  # hits whose whole source comes sooner than the server can pick fields out of it
 _PARTS = "status error _shards timed_out hits.total.value aggregations"
 _OF_A_HIT = "_score fields _source"
 _KEPT = ",".join(
@@ -44,8 +43,7 @@ def request(
         "docvalue_fields": [live.layout.id, live.layout.labels],
     }
     if texts or fields:
-        whole = size <= _FEW or "*" in fields
-        body["_source"] = whole or [*live.model.settings.fields.text, *fields]
+        body["_source"] = "*" in fields or [*live.model.settings.fields.text, *fields]
     else:
         body["stored_fields"] = "_none_"
     return body

@@ -26,6 +26,12 @@ T = TypeVar("T")
 
 _REFUSAL_SECONDS = 600
 
+# Dividing only the best dot products lets the cluster skip records, which pays in a large index.
+# With few clauses, too many records have the same dot product for that.
+_MANY_RECORDS = 10_000
+_FEW_CLAUSES = 12
+_SPARE_HITS = 60
+
 
 def nearest(
     cluster: Cluster,
@@ -53,15 +59,24 @@ def nearest(
     rows = [clauses[bounds[i] : bounds[i + 1]] for i in range(queries.n_rows)]
     asked = [i for i, row in enumerate(rows) if 0 < len(row) <= limits.QUERY_CLAUSES]
 
-    def ask(script: bool) -> list[dict[str, Any]]:
-        scored = [space.cosine(rows[i], filters, script) for i in asked]
-        bodies = [request(live, query, fetched, texts, fields) for query in scored]
+    skips = space.even_norms and live.model.summary["records"] >= _MANY_RECORDS
+
+    def body(row: list[Query], script: bool) -> dict[str, Any]:
+        if skips and len(row) > _FEW_CLAUSES:
+            best = request(live, space.dot_product(row, filters), fetched, texts, fields)
+            return best | {"rescore": space.rescorer(fetched + _SPARE_HITS, script)}
         # Equal scores are common, and would else fall as the records happened to be written.
-        return send(cluster, live, [in_order(live, body) for body in bodies])
+        scored = space.cosine(row, filters, script)
+        return in_order(live, request(live, scored, fetched, texts, fields))
+
+    def ask(script: bool) -> list[dict[str, Any]]:
+        return send(cluster, live, [body(rows[i], script) for i in asked])
 
     results: list[list[Found]] = [[] for _ in rows]
     for i, reply in zip(asked, _by_script(cluster, ask) if script else ask(False), strict=True):
         results[i] = found(live, reply)
+        if skips:  # a search that rescores cannot also sort
+            results[i].sort(key=lambda hit: (-hit.score, hit.id))
     for i, row in enumerate(rows):
         if len(row) > limits.QUERY_CLAUSES:
             results[i] = _in_parts(cluster, live, space, row, fetched, filters)

@@ -51,11 +51,22 @@ class Space(NamedTuple):
     clauses: Callable[[Ints, Floats], list[Query]]  # as many for each id; they sum to a dot product
     norm: str
     filled: Query
+    even_norms: bool = False  # so that the best cosines are among the best dot products
+
+    def dot_product(self, clauses: Sequence[Query], filters: Sequence[Query]) -> Query:
+        return narrowed(any_of(clauses), [self.filled, *filters])
 
     def cosine(self, clauses: Sequence[Query], filters: Sequence[Query], script: bool) -> Query:
         """Score the records that pass the filters by `clauses`, over their stored norm."""
-        shared = narrowed(any_of(clauses), [self.filled, *filters])
-        return vectors.over_norm(shared, self.norm, script)
+        return vectors.over_norm(self.dot_product(clauses, filters), self.norm, script)
+
+    def rescorer(self, window: int, script: bool) -> dict[str, Any]:
+        """Turn the best `window` hits of `dot_product` into cosines."""
+        divided = vectors.over_norm({"match_all": {}}, self.norm, script)
+        return {
+            "window_size": window,
+            "query": {"rescore_query": divided, "score_mode": "multiply"},
+        }
 
 
 def phrase_space(live: Live) -> Space:
@@ -71,7 +82,7 @@ def phrase_space(live: Live) -> Space:
 def related_space(live: Live) -> Space:
     """The vectors of the stems that tell one record from the others."""
     clauses = partial(vectors.term_clauses, live.layout.related(live.slot), tiers=vectors.ONE_TIER)
-    return Space(clauses, live.layout.related_norm(live.slot), live.has_vector)
+    return Space(clauses, live.layout.related_norm(live.slot), live.has_vector, True)
 
 
 def has_label(layout: Layout, labels: Iterable[str]) -> Query:

@@ -103,10 +103,9 @@ class LiveCuration:
 
     def _phrase(self, text: str, window: int | None = None) -> Phrase:
         """Return a phrase's spellings and what synonyms make of them, each with as many gaps."""
-        ways, note = sought(self._analyzer, text)
+        ways, corpus, note = sought(self._analyzer, text)
         if not ways:
             return Phrase((), note)
-        corpus = self._analyzer.analyze_texts([text])
         length = int(np.count_nonzero(~corpus.stop))
         # Chinese has a word for each character, and an address one for each of its pieces.
         if min(length, len(text.split())) > _LONGEST:
