@@ -172,6 +172,19 @@ def single_calls(cluster: Any, ours: str, plain: str, test: list[common.Row], ti
         "`similar`, with evidence": lambda text: similar(text, True),
     }
     race("Ten similar records, from Python", calls, texts, timed)
+
+    def match_phrase(words: str) -> Any:
+        query = {"multi_match": {"query": words, "fields": FIELDS, "type": "phrase"}}
+        return cluster.client.search(index=plain, query=query, source=FIELDS, **highlight)
+
+    calls = {
+        "`match_phrase` with highlighting": match_phrase,
+        "`search`": lambda words: es_keyphrase.search(cluster, ours, words),
+        "`search`, affirmed mentions": lambda words: es_keyphrase.search(
+            cluster, ours, words, mentions="affirmed"
+        ),
+    }
+    race("Phrase search, from Python", calls, phrases, timed)
     with served(ours) as url:
         post = poster(url)
 

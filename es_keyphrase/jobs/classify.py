@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ..core.options import as_query, option, takes
 from ..core.rows import Method, Progress, silent
 from ..engine.client.connection import Cluster, Connection, as_cluster
-from ..engine.query.hits import Found
+from ..engine.query.hits import Retrieved
 from ..engine.query.neighbours import labelled, nearest
 from ..engine.query.queries import Query, user_filter
 from ..engine.store.models import Live, open_index
@@ -47,7 +47,7 @@ def _answer(
     exclude = covered_labels(cluster, live, options.exclude_labels)
     reading = live.model.read(records)
     voters = 0 if options.method == "weights" else live.model.neighbours
-    found: Sequence[Sequence[Found]] = [()] * len(records)
+    found: Sequence[Sequence[Retrieved]] = [()] * len(records)
     if size := max(voters, options.neighbours):
         filters = labelled(live, only, exclude) + user_filter(options.filter)
         selves = own_ids(cluster, live, records)

@@ -8,7 +8,7 @@ from ..core.options import takes
 from ..core.rows import Method, Progress, silent
 from ..core.threads import batched, overlap
 from ..engine.client.connection import Cluster, Connection, as_cluster
-from ..engine.query.hits import Found
+from ..engine.query.hits import Retrieved
 from ..engine.query.neighbours import labelled, like_this, nearest
 from ..engine.query.queries import user_filter
 from ..engine.query.scan import resuming, scan_records
@@ -103,5 +103,5 @@ def _test_live(
     return tally.result(index, settings)
 
 
-def _hits(found: list[list[Found]]) -> Hits:
+def _hits(found: list[list[Retrieved]]) -> Hits:
     return [[(hit.score, hit.labels) for hit in hits] for hits in found]

@@ -27,7 +27,7 @@ class KeywordsOptions(Options):
     )
 
 
-class _Extractor:
+class _ModelKeywords:
     def __init__(self, options: KeywordsOptions, encoding: str = "utf-8") -> None:
         self._top, given = options.top, options.vocabulary
         self._vocabulary = None if given is None else Vocabulary.of(given, encoding=encoding)
@@ -42,7 +42,7 @@ def keywords(
     cluster: Connection, index: str, text: str, *, options: KeywordsOptions
 ) -> KeywordsRow:
     """Extract a text's keywords; with `vocabulary`, a file or a list of terms, only those."""
-    extract = _Extractor(options)
+    extract = _ModelKeywords(options)
     return extract(open_index(as_cluster(cluster), index, partial=True), [one_record(text)])[0]
 
 
@@ -57,7 +57,7 @@ def keywords_many(
     options: KeywordsOptions,
 ) -> Iterator[KeywordsRow]:
     """Stream `keywords` for each record of files or dicts."""
-    extract, own = _Extractor(options, encoding), as_cluster(cluster)
+    extract, own = _ModelKeywords(options, encoding), as_cluster(cluster)
     return each_batch(
         own,
         index,

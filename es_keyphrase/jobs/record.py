@@ -8,7 +8,7 @@ from ..engine.store.models import open_index
 from .common.asking import stored_record
 from .common.locating import located
 from .common.results import RecordRow
-from .common.snippets import marked, own_fields
+from .common.snippets import marked_snippet, own_fields
 from .search import MatchOptions, sought_phrases
 
 
@@ -34,7 +34,7 @@ def record(
         "id": found.id,
         "labels": found.labels,
         "fields": own_fields(live, source, ["*"]),
-        "texts": [marked(field, text, 0, len(text), phrases) for field, text in own.texts],
+        "texts": [marked_snippet(field, text, 0, len(text), phrases) for field, text in own.texts],
         "phrases": phrases,
         "keywords": ours.get("keywords") or [],
     }

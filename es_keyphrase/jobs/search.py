@@ -220,7 +220,7 @@ def _filters(cluster: Cluster, live: Live, options: PhraseQueryOptions) -> list[
 
 
 def _rows(
-    live: Live, plan: _Plan, found: Sequence[hits.Found], options: SearchOptions
+    live: Live, plan: _Plan, found: Sequence[hits.Retrieved], options: SearchOptions
 ) -> list[Hit]:
     records = [hit.record(live.model.settings.fields) for hit in found]
     wordings = {text: plan.sought[text].wordings for text in plan.wanted}

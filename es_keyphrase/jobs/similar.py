@@ -15,7 +15,7 @@ from ..core.rows import Progress, silent
 from ..core.sparse import Sparse
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.query import queries
-from ..engine.query.hits import Found
+from ..engine.query.hits import Retrieved
 from ..engine.query.neighbours import nearest, runs_scripts
 from ..engine.query.queries import Query, Space
 from ..engine.store.models import Live, open_index, require_enriched
@@ -24,7 +24,7 @@ from ..text.records import Record
 from .common.asking import each_batch, fields_option, one_record, own_ids, stored_record
 from .common.copies import originals
 from .common.labels import covered_labels
-from .common.resemblance import shared_phrases
+from .common.resemblance import resemblances
 from .common.results import Hit, SimilarRow
 from .common.snippets import hit_row
 
@@ -176,7 +176,7 @@ def _hits(
     asked, filters = live.model.read(records), _filters(cluster, live, options)
     space, vectors = _vectors(live, asked)
 
-    def best(rows: Sequence[int], size: int) -> list[list[Found]]:
+    def best(rows: Sequence[int], size: int) -> list[list[Retrieved]]:
         results = nearest(
             cluster,
             live,
@@ -204,16 +204,16 @@ def _hits(
 
 
 def _folded(
-    live: Live, best: Callable[[Sequence[int], int], list[list[Found]]], n_texts: int, size: int
-) -> list[list[list[Found]]]:
+    live: Live, best: Callable[[Sequence[int], int], list[list[Retrieved]]], n_texts: int, size: int
+) -> list[list[list[Retrieved]]]:
     """Return each text's `size` best groups of near-copies. `best` fetches some texts' hits."""
-    folded: list[list[list[Found]]] = [[] for _ in range(n_texts)]
+    folded: list[list[list[Retrieved]]] = [[] for _ in range(n_texts)]
     waiting, fetched = list(range(n_texts)), size
     while waiting:
         fetched = min(_OVERFETCH * fetched + 1, limits.NEIGHBOURS)
         rows, waiting = waiting, []
         for row, hits in zip(rows, best(rows, fetched), strict=True):
-            groups: dict[int, list[Found]] = {}
+            groups: dict[int, list[Retrieved]] = {}
             reading = live.model.read([hit.record(live.model.settings.fields) for hit in hits])
             for hit, original in zip(hits, originals(reading), strict=True):
                 groups.setdefault(original, []).append(hit)
@@ -225,12 +225,12 @@ def _folded(
 
 
 def _rows(
-    live: Live, asked: Reading, found: list[list[Found]], options: SimilarOptions
+    live: Live, asked: Reading, found: list[list[Retrieved]], options: SimilarOptions
 ) -> list[list[Hit]]:
     if not options.evidence:
         return [[hit_row(live, hit, options.fields) for hit in hits] for hits in found]
     flat = list(chain(*found))
     records = [hit.record(live.model.settings.fields) for hit in flat]
-    phrases = shared_phrases(asked, live.model.read(records), list(map(len, found)))
+    phrases = resemblances(asked, live.model.read(records), list(map(len, found)))
     rows = map(partial(hit_row, live), flat, repeat(options.fields), records, phrases)
     return [list(islice(rows, len(hits))) for hits in found]

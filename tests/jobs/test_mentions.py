@@ -10,7 +10,7 @@ import es_keyphrase
 from es_keyphrase import SettingsError
 from es_keyphrase.engine.query.phrases import Wording, occurs
 from es_keyphrase.engine.store.layout import Layout
-from es_keyphrase.engine.store.stems import NEGATED, Sentences, joined
+from es_keyphrase.engine.store.stems import NEGATED, Sentences, of_both_models
 
 AFFIRMED = ["She has fever.", "No cough but high fever."]
 DENIED = [
@@ -128,7 +128,7 @@ def test_the_sentences_of_two_models_keep_their_marks_in_place():
     new = Sentences(["_no _fever", "_well _now"], [f"a {NEGATED}"])
     former = Sentences(["_no _fevers", "_well _now"], [f"a {NEGATED}"])
 
-    assert joined(new, former) == (
+    assert of_both_models(new, former) == (
         ["_no _fever", "_well _now", "_no _fevers"],
         [f"a {NEGATED}", "a a", f"a {NEGATED}"],
     )

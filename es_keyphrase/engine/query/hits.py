@@ -20,7 +20,7 @@ _KEPT = ",".join(
 )
 
 
-class Found(NamedTuple):
+class Retrieved(NamedTuple):
     """A hit. `source` holds at least the texts and the fields that were asked for."""
 
     id: str
@@ -61,10 +61,10 @@ def raw_hits(reply: Mapping[str, Any]) -> list[dict[str, Any]]:
     return hits
 
 
-def found(live: Live, reply: Mapping[str, Any]) -> list[Found]:
+def found(live: Live, reply: Mapping[str, Any]) -> list[Retrieved]:
     id, labels = live.layout.id, live.layout.labels
     return [
-        Found(
+        Retrieved(
             record_id(fields[id][0]),
             hit["_score"],
             list(map(record_label, fields.get(labels, ()))),
@@ -100,7 +100,7 @@ def pages(
 
 def ranked(
     cluster: Cluster, live: Live, body: dict[str, Any], offset: int, fields: Sequence[str]
-) -> tuple[dict[str, Any], list[Found]]:
+) -> tuple[dict[str, Any], list[Retrieved]]:
     """Return the reply that has the counts, and the hits from `offset` on, however deep."""
     end = offset + body["size"]
     if end <= PAGE:
@@ -115,7 +115,7 @@ def ranked(
 
 def stored(
     cluster: Cluster, live: Live, ids: Sequence[str], fields: Sequence[str] = ()
-) -> list[Found]:
+) -> list[Retrieved]:
     """Fetch the texts of the records with these ids, whatever their routing or backing index."""
     query = {"constant_score": {"filter": has_id(live.layout, ids)}}
     replies = pages(cluster, live, request(live, query, PAGE, True, fields))

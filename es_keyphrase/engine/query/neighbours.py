@@ -10,7 +10,7 @@ from ...text.records import Record
 from ..client.connection import Cluster
 from ..client.failures import RequestError
 from ..store.models import Live
-from .hits import PAGE, Found, found, in_order, pages, request, send, stored
+from .hits import PAGE, Retrieved, found, in_order, pages, request, send, stored
 from .queries import (
     Query,
     Space,
@@ -45,7 +45,7 @@ def nearest(
     script: bool = False,
     texts: bool = False,
     fields: Sequence[str] = (),
-) -> list[list[Found]]:
+) -> list[list[Retrieved]]:
     """Return each query's best records, in one round trip.
 
     Scores are cosines, by Painless if `script`, and by default those of the phrases' `space`.
@@ -72,7 +72,7 @@ def nearest(
     def ask(script: bool) -> list[dict[str, Any]]:
         return send(cluster, live, [body(rows[i], script) for i in asked])
 
-    results: list[list[Found]] = [[] for _ in rows]
+    results: list[list[Retrieved]] = [[] for _ in rows]
     for i, reply in zip(asked, _by_script(cluster, ask) if script else ask(False), strict=True):
         results[i] = found(live, reply)
         if skips:  # a search that rescores cannot also sort
@@ -100,7 +100,7 @@ def like_this(
     filters: Sequence[Query] = (),
     *,
     skip: Sequence[str | None] = (),
-) -> list[list[Found]]:
+) -> list[list[Retrieved]]:
     """Answer as `nearest` does, but by the cluster's own `more_like_this`, tuned."""
     fields = live.model.settings.fields.text
     texts = ["\n".join(text for _, text in record.texts) for record in records]
@@ -113,8 +113,8 @@ def like_this(
 
 
 def _without(
-    results: list[list[Found]], skip: Sequence[str | None], size: int
-) -> list[list[Found]]:
+    results: list[list[Retrieved]], skip: Sequence[str | None], size: int
+) -> list[list[Retrieved]]:
     pairs = zip(results, skip, strict=True)
     return [[hit for hit in hits if hit.id != own][:size] for hits, own in pairs]
 
@@ -162,7 +162,7 @@ def _in_parts(
     clauses: list[Query],
     size: int,
     filters: Sequence[Query],
-) -> list[Found]:
+) -> list[Retrieved]:
     """Rank by a sum of several queries, exactly, with Fagin's threshold algorithm.
 
     Each round reads a page of every part's ranking and scores the new records in all parts. No
@@ -175,7 +175,7 @@ def _in_parts(
     ]
     page = max(PAGE // len(parts), 1)
     rankings = [pages(cluster, live, request(live, narrowed(p, filters), page)) for p in parts]
-    seen: dict[str, Found] = {}
+    seen: dict[str, Retrieved] = {}
     while True:
         heads = [found(live, next(ranking, {})) for ranking in rankings]
         ceiling = sum(head[-1].score for head in heads if len(head) == page)
@@ -192,8 +192,8 @@ def _in_parts(
 
 
 def _with_sources(
-    cluster: Cluster, live: Live, hits: list[Found], fields: Sequence[str]
-) -> list[Found]:
+    cluster: Cluster, live: Live, hits: list[Retrieved], fields: Sequence[str]
+) -> list[Retrieved]:
     sources = {
         hit.id: hit.source for hit in stored(cluster, live, [hit.id for hit in hits], fields)
     }

@@ -41,7 +41,7 @@ def stored_sentences(model: Model, corpus: Corpus) -> list[Sentences]:
     return list(map(Sentences, stems, negation))
 
 
-def joined(new: Sentences, former: Sentences) -> Sentences:
+def of_both_models(new: Sentences, former: Sentences) -> Sentences:
     """Hold the sentences of two models at once, so that searches by either miss nothing."""
     pairs = dict.fromkeys(
         (

@@ -14,7 +14,7 @@ from ..store.stamps import Extras as Extras
 from ..store.stamps import Need as Need
 from ..store.stamps import reached_query as reached_query
 from ..store.state import Generation, State
-from ..store.stems import joined, stored_sentences
+from ..store.stems import of_both_models, stored_sentences
 
 KEYWORDS = 10
 
@@ -97,7 +97,7 @@ class Enricher:
         if self.bridge:
             old = self.bridge.analyzer.analyze([need.bridged or need.record for need in needs])
             both = zip(stems, stored_sentences(self.bridge, old), strict=True)
-            stems = [joined(new, former) for new, former in both]
+            stems = [of_both_models(new, former) for new, former in both]
         facets = reading.facets()
         unfit = {text for text in set().union(*facets) if not reads_as_text(text)}
         made: list[Values] = [

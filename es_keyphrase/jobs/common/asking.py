@@ -8,7 +8,7 @@ from ...core.options import as_texts, option
 from ...core.rows import Progress
 from ...core.threads import batched, overlap
 from ...engine.client.connection import Cluster
-from ...engine.query.hits import Found, stored
+from ...engine.query.hits import Retrieved, stored
 from ...engine.store.models import Live, open_index
 from ...text.records import Fields, Record
 
@@ -31,7 +31,7 @@ def fields_option() -> Any:
     )
 
 
-def stored_record(cluster: Cluster, live: Live, id: str, fields: Sequence[str] = ()) -> Found:
+def stored_record(cluster: Cluster, live: Live, id: str, fields: Sequence[str] = ()) -> Retrieved:
     """Fetch the record that an id names, with its texts and `fields`."""
     found = stored(cluster, live, as_texts([id]), fields)
     if not found:

@@ -14,7 +14,7 @@ from ...text.corpus import Corpus
 _STEMS_SHOWN = 12
 
 
-def shared_phrases(asked: Reading, held: Reading, sizes: Sequence[int]) -> list[list[PhraseRow]]:
+def resemblances(asked: Reading, held: Reading, sizes: Sequence[int]) -> list[list[PhraseRow]]:
     """Return each hit's shared phrases, those that add most to its score first.
 
     `held` reads the hits of all the texts in `asked`, of which text i has `sizes[i]`.

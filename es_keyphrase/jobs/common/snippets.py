@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...core.rows import PhraseRow
-from ...engine.query.hits import Found
+from ...engine.query.hits import Retrieved
 from ...engine.store.models import Live
 from ...text.records import Record
 from .results import Hit, Snippet
@@ -15,7 +15,7 @@ _SNIPPETS = 2
 
 def hit_row(
     live: Live,
-    found: Found,
+    found: Retrieved,
     fields: Sequence[str],
     record: Record | None = None,
     phrases: Sequence[PhraseRow] = (),
@@ -69,7 +69,9 @@ def snippets(record: Record, phrases: Sequence[PhraseRow]) -> list[Snippet]:
         cuts.sort(key=lambda cut: (order.index(cut[0]), cut[1]))
         if cuts[0][0] == cuts[1][0] and cuts[0][2] >= cuts[1][1]:
             cuts = [(cuts[0][0], cuts[0][1], max(cuts[0][2], cuts[1][2]))]
-    return [marked(field, texts[field], left, right, phrases) for field, left, right in cuts]
+    return [
+        marked_snippet(field, texts[field], left, right, phrases) for field, left, right in cuts
+    ]
 
 
 def _around(text: str, start: int, end: int) -> tuple[int, int]:
@@ -83,7 +85,9 @@ def _around(text: str, start: int, end: int) -> tuple[int, int]:
     return left, min(right, len(text))
 
 
-def marked(field: str, text: str, left: int, right: int, phrases: Sequence[PhraseRow]) -> Snippet:
+def marked_snippet(
+    field: str, text: str, left: int, right: int, phrases: Sequence[PhraseRow]
+) -> Snippet:
     """Cut a field's text, and mark the spans inside. Those that overlap make one mark."""
     inside = [
         (start - left, end - left, flag)

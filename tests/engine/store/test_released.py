@@ -11,7 +11,7 @@ import pytest
 from harness import faults, indices
 
 import es_keyphrase
-from es_keyphrase import ClusterError
+from es_keyphrase import ClusterError, ModelError
 
 pytestmark = pytest.mark.module("mapper-extras")
 
@@ -70,6 +70,16 @@ def test_old_indices_answer_as_they_did_and_need_no_write(proxy, through, old):
         assert es_keyphrase.enrich(through, name)["written"] == 0
     assert {old.own, old.copy} <= set(es_keyphrase.indices(through))
     assert proxy.writes() == []
+
+
+@latest_only
+def test_an_old_index_lists_its_phrases_and_says_that_it_knows_no_negation(cluster, old):
+    assert (
+        es_keyphrase.phrases(cluster, old.own, top=3) == es_keyphrase.phrases(cluster, old.own)[:3]
+    )
+    assert es_keyphrase.search(cluster, old.own, facets=True)["facets"]["phrases"]
+    with pytest.raises(ModelError, match="did not mark negated"):
+        es_keyphrase.search(cluster, old.own, "fever", mentions="affirmed")
 
 
 def test_enrich_writes_what_the_release_wrote(cluster, es, old):
