@@ -72,6 +72,15 @@ def test_words_that_came_after_mining_find_their_record(cluster, index_name):
     assert ids(es_keyphrase.similar(cluster, index_name, "A regatta in Zanzibar")) == ["new"]
 
 
+def test_evidence_reads_as_the_text_does_and_shows_no_address(cluster, index_name):
+    text = "<p>The <b>heat</b> pump in the caf&eacute; leaks. Ask jo.bloggs@example.org</p>"
+    es_keyphrase.index(cluster, index_name, [{"id": "1", "text": text}, *mails()])
+
+    [hit] = es_keyphrase.similar(cluster, index_name, "café jo.bloggs@example.org", evidence=True)
+
+    assert [row["text"] for row in hit["phrases"]] == ["café"]
+
+
 def test_a_least_score_leaves_out_the_distant(cluster, index):
     hits = es_keyphrase.similar(cluster, index, f"Bell\n{STORY}")
     near = es_keyphrase.similar(cluster, index, f"Bell\n{STORY}", min_score=0.8)

@@ -27,7 +27,7 @@ def resemblances(asked: Reading, held: Reading, sizes: Sequence[int]) -> list[li
     rank = _places(
         _keys(owners(ptr), ids), _keys(owners(held.stream.doc_ptr), held.related.term_ids)
     )
-    terms = np.flatnonzero(rank >= 0)
+    terms = np.flatnonzero((rank >= 0) & ~held.corpus.address[held.stream.first])
     terms = terms[np.argsort(rank[terms], kind="stable")]
     first, last = _widened(asked, held, asker, held.stream.first[terms], held.stream.last[terms])
     return _rows(held.corpus, first, last, rank[terms])
@@ -86,7 +86,8 @@ def _rows(corpus: Corpus, first: Ints, last: Ints, rank: Ints) -> list[list[Phra
     table = [(n, *span) for n, own in enumerate(shown.values()) for span in sorted(own)]
     number, first, last = np.array(table, np.int64).reshape(-1, 3).T
     heads, named = row_heads(corpus, first, number), list(shown)
-    texts = list(map(corpus.wording, first[heads].tolist(), last[heads].tolist()))
+    wordings = map(corpus.wording, first[heads].tolist(), last[heads].tolist())
+    texts = [" ".join(wording.split()) for wording in wordings]
     owned = [named[n] for n in number[heads].tolist()]
     names = [" ".join(corpus.lexicon.stems[i] for i in key) for _, key in owned]
     rows: list[list[PhraseRow]] = [[] for _ in range(len(corpus))]
