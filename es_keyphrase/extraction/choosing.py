@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.kernel import inline, kernel
-from ..core.sparse import Bools, Floats, Ints, best_places, pointers
+from ..core.sparse import Bools, Floats, Ints, best_places
 from ..text.corpus import SENTENCE
 from ..text.words import CAPITAL, HAS_LOWER
 from .boundaries import LINK, Words, on_list
@@ -101,8 +101,7 @@ def _are_names(first: Ints, end: Ints, following: Ints, shape: Ints, gap: Ints) 
     names = np.zeros(len(first), np.bool_)
     for c in range(len(first)):
         at, inside = first[c], False
-        while at >= 0 and shape[end[at] - 1] & _LEAST_CHOSEN = 10  # a shorter list is the start of this one, where a later candidate may step up
-_CAPITALISED == _CAPITALISED:
+        while at >= 0 and shape[end[at] - 1] & _CAPITALISED == _CAPITALISED:
             inside = inside or bool(gap[end[at] - 1] < SENTENCE)
             at = following[at]
         names[c] = at < 0 and inside
