@@ -93,6 +93,9 @@ def reporting(context: typer.Context | None = None) -> Iterator[None]:
     except UsageError as error:
         assert context is not None
         context.fail(with_flags(str(error), context))
+    except BrokenPipeError:  # as after `| head`, which has had all that it wants
+        _finish_output()
+        sys.exit(1)
     except Exception as error:
         if (message := _explained(error)) is None:
             raise
@@ -110,11 +113,6 @@ def _explained(error: Exception) -> str | None:
         return str(error)
     if _lacks_memory(error) or _lacks_memory(error.__context__):
         return _NO_MEMORY
-    if isinstance(error, BrokenPipeError):
-        return (
-            "The program that reads the output closed it before the end. If you want all of it, "
-            "send it to a file."
-        )
     if not isinstance(error, OSError):
         return None
     what = f"use {error.filename}" if error.filename else "write the output or a temporary file"

@@ -1,7 +1,11 @@
 """Compiling kernels with Numba, and keeping the result for the next process."""
 
+import os
+import stat
+import tempfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from inspect import isfunction, unwrap
 from pathlib import Path
 from typing import Any
@@ -26,11 +30,32 @@ def dispatcher(function: Function) -> tuple[Function, bool]:
     # Numba notices changes to a kernel's own file alone, so the name carries all that it uses.
     name = f"{function.__name__}_{zlib.crc32(repr(list(_parts(function))).encode()):08x}"
     function.__qualname__ = name
-    try:
-        compiled = numba.njit(function, cache=True, nogil=True, **_OPTIONS)
-    except RuntimeError:  # Numba found no folder that this user can write its cache to.
+    compiled = _caching(function)
+    if compiled is None and (folder := _spare_cache_folder()):
+        numba.config.CACHE_DIR = folder
+        compiled = _caching(function)
+    if compiled is None:
         return numba.njit(function, nogil=True, **_OPTIONS), False
     return compiled, any(Path(compiled.stats.cache_path).glob(f"*.{name}-*.nbi"))
+
+
+def _caching(function: Function) -> Any:
+    """Return None if Numba can write neither beside the source nor to the user's cache folder."""
+    try:
+        return numba.njit(function, cache=True, nogil=True, **_OPTIONS)
+    except RuntimeError:
+        return None
+
+
+def _spare_cache_folder() -> str | None:
+    """Return a temporary folder that nobody else can write to, since what it holds will be run."""
+    with suppress(OSError):
+        folder = Path(tempfile.gettempdir(), f"es-keyphrase-kernels-{os.getuid()}")
+        folder.mkdir(0o700, exist_ok=True)
+        found = folder.lstat()
+        if found.st_uid == os.getuid() and found.st_mode == stat.S_IFDIR | 0o700:
+            return str(folder)
+    return None
 
 
 def _parts(function: Function) -> Iterator[Any]:

@@ -11,6 +11,7 @@ overflow a narrow type; products of `np.int64` values wrap around alike in both.
 """
 
 import functools
+import logging
 import threading
 import time
 from collections.abc import Callable
@@ -29,12 +30,19 @@ _UNCACHED = 12  # times as much of either
 _lock = threading.Lock()
 _unregistered: list[tuple[Callable[..., Any], Callable[..., Any]]] = []  # a name, and its code
 _interpreted = 0.0
+_announces = False
+_notices = [
+    "Compiling for this machine, which takes up to a minute. The result is kept for later runs."
+]  # emptied when it has been given
 
 
-def warm() -> None:
-    """Compile every kernel from now on: for servers, and for jobs known to be long."""
-    global _interpreted
-    _interpreted = float("inf")
+def warm(*, announce: bool = False) -> None:
+    """Compile every kernel from now on: for servers, and for jobs known to be long.
+
+    With `announce`, a user who has to wait for that is told why.
+    """
+    global _interpreted, _announces
+    _interpreted, _announces = float("inf"), announce
 
 
 def hurry() -> None:
@@ -64,6 +72,8 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
                 if compiled is None:
                     dispatcher, cached = _dispatcher(function)
                     worthwhile, compiled = 1 if cached else _UNCACHED, dispatcher
+                    if _announces and not cached and _notices:
+                        logging.getLogger("es_keyphrase").warning(_notices.pop())
         if compiled is not None and need >= worthwhile:
             worthwhile = 1
             return compiled(*args, **kwargs)

@@ -124,7 +124,7 @@ class Lesson:
         settings = settings.for_labels({label for record in records for label in record.labels})
         size = sum(record.size for record in records)
         if size > _WORTH_COMPILING:
-            warm()
+            warm(announce=True)
         elif size > _WORTH_LOADING:
             hurry()
         self.records, self.settings = records, settings

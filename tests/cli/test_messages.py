@@ -109,11 +109,12 @@ def test_output_to_a_full_disk_gives_one_message():
         assert "Free some space" in failure_of_writing_to(full, "local", "status", "--json")
 
 
-def test_output_to_a_closed_pipe_gives_one_message():
+def test_output_to_a_closed_pipe_ends_in_silence():
     reading, writing = os.pipe()
     os.close(reading)
     with os.fdopen(writing, "w") as pipe:
-        assert "closed it before the end" in failure_of_writing_to(pipe, "local", "status")
+        done = subprocess.run([*COMMAND, "local", "status"], stdout=pipe, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (1, b"")
 
 
 def flags_in_messages(source):

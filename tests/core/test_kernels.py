@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 OUTER = """
 import numpy as np
 from es_keyphrase.core.kernel import kernel, warm
@@ -13,7 +15,7 @@ from inner import scaled
 def first(values):
     return scaled(values)
 
-warm()
+warm(announce=True)
 print(first(np.ones(1, np.int64)))
 """
 INNER = """
@@ -26,9 +28,11 @@ def scaled(values):
 """
 
 
-def python(*arguments):
+def python(*arguments, **options):
     env = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1"}
-    return subprocess.check_output([sys.executable, *arguments], text=True, env=env).strip()
+    return subprocess.check_output(
+        [sys.executable, *arguments], text=True, env=env, **options
+    ).strip()
 
 
 def test_a_change_in_another_file_is_never_hidden_by_the_cache(tmp_path):
@@ -41,12 +45,19 @@ def test_a_change_in_another_file_is_never_hidden_by_the_cache(tmp_path):
     assert answers == ["2", "3", "4"]
 
 
-def test_a_second_process_loads_the_kernel_that_the_first_compiled(tmp_path, monkeypatch):
+@pytest.mark.parametrize("writable", [True, False])
+def test_only_the_first_process_compiles_and_it_says_so(tmp_path, monkeypatch, writable):
     (tmp_path / "outer.py").write_text(OUTER)
     (tmp_path / "inner.py").write_text(INNER.format(factor=2, sign="*"))
     monkeypatch.setenv("NUMBA_DEBUG_CACHE", "1")
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    if not writable:  # a file where a folder should be stops root too
+        (tmp_path / "__pycache__").touch()
+        for name in ("HOME", "XDG_CACHE_HOME"):
+            monkeypatch.setenv(name, str(tmp_path / "outer.py"))
 
-    first, second = (python(tmp_path / "outer.py") for _ in range(2))
+    first, second = (python(tmp_path / "outer.py", stderr=subprocess.STDOUT) for _ in range(2))
 
-    assert "data saved" in first and first.endswith("2")
-    assert "data loaded" in second and "data saved" not in second and second.endswith("2")
+    assert "data saved" in first and "Compiling for this machine" in first and first.endswith("2")
+    assert "data loaded" in second and "Compiling" not in second and second.endswith("2")
+    assert ("es-keyphrase-kernels" in second) != writable
