@@ -8,7 +8,7 @@ from ..core.kernel import inline, kernel
 from ..core.sparse import Bools, Floats, Ints, best_places
 from ..text.corpus import SENTENCE
 from ..text.words import CAPITAL, HAS_LOWER
-from .boundaries import LINK, Words, on_list
+from .boundaries import LINK, Words
 from .candidates import Candidates
 from .terms import Terms
 from .terms.grammar import has_bad_ends, loose_links
@@ -69,7 +69,7 @@ def choose(
             order = best_places(odds, ptr, len(pooled))[1]
             pooled, odds, entry = pooled[order], odds[order], entry[order]
     pool = _described(words, found, pooled, odds, entry, 0 if terms is None else terms.n_whole)
-    content = (words.kind != LINK) & ~on_list(words, TITLE).take(words.corpus.form)
+    content = (words.kind != LINK) & (words.facts.lists.take(words.corpus.form) & TITLE == 0)
     ptr, shown, ranked = _distinct(words.corpus.stem, content, pool, ptr, most, taught)
     if top < most:
         ptr, places = best_places(odds[ranked], ptr, top)

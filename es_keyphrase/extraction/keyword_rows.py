@@ -25,7 +25,7 @@ def keyword_rows(
     chosen: Ints,
     probability: Floats,
     spans: bool,
-    cited: list[str | None] | None = None,
+    cited: list[str] | None = None,
 ) -> list[KeywordRow]:
     """Return a row for each chosen candidate, spelled as `cited` or else as its record does."""
     shown, every, ptr = _spell(
@@ -41,12 +41,8 @@ def keyword_rows(
     start = found.start.take(shown)
     home = segment_of.take(start)
     segments = home.tolist()
-    texts = wordings(corpus, start, found.end.take(shown))
-    if cited is not None:
-        texts = [
-            own if text is None or text == own or _is_another_word(own, text) else text
-            for own, text in zip(texts, cited, strict=True)
-        ]
+    end = found.end.take(shown)
+    texts = wordings(corpus, start, end) if cited is None else _respelled(corpus, start, end, cited)
     scores = probability.astype(np.float64).clip(1e-4, 1).round(4).tolist()
     if not spans:
         return [{"text": text, "score": score} for text, score in zip(texts, scores, strict=True)]
@@ -71,11 +67,22 @@ def keyword_rows(
     return rows
 
 
-def _is_another_word(own: str, cited: str) -> bool:
-    """Tell `organization` from `organ`: one stem, yet more than an inflection apart."""
-    if abs(len(own) - len(cited)) <= _INFLECTION or not (own + cited).isalpha():
-        return False
-    return own.casefold()[:_INFLECTION] == cited.casefold()[:_INFLECTION]  # else a synonym
+def _respelled(corpus: Corpus, start: Ints, end: Ints, cited: list[str]) -> list[str]:
+    """Return each stretch as `cited`, unless that is empty or is another word with its stem.
+
+    `organization` and `organ` start alike, unlike synonyms, but are more than an inflection apart.
+    """
+    lengths = np.fromiter(map(len, cited), np.int64, len(cited))
+    apart = abs(corpus.end.take(start) - corpus.start.take(start) - lengths) > _INFLECTION
+    places = np.flatnonzero((lengths == 0) | (apart & (end - start == 1)))
+    texts = cited.copy()
+    for place, own in zip(
+        places.tolist(), wordings(corpus, start[places], end[places]), strict=True
+    ):
+        text = cited[place]
+        if not text or (text.isalpha() and own.lower()[:3] == text.lower()[:3]):
+            texts[place] = own
+    return texts
 
 
 def wordings(corpus: Corpus, start: Ints, end: Ints) -> list[str]:
@@ -84,9 +91,11 @@ def wordings(corpus: Corpus, start: Ints, end: Ints) -> list[str]:
     lefts, rights = corpus.start.take(start).tolist(), corpus.end.take(end - 1).tolist()
     places = zip(segments, lefts, rights, strict=True)
     texts = [corpus.segment_texts[segment][left:right] for segment, left, right in places]
-    for place in [place for place, text in enumerate(texts) if _UNTIDY.search(text)]:
-        read = corpus.wording(int(start[place]), int(end[place]) - 1)
-        texts[place] = " ".join(_WRAPPED.sub("", read).split())
+    for place, text in enumerate(texts):
+        # Most are plain letters with single spaces, and the first test is much the quicker.
+        if ("  " in text or not text.replace(" ", "").isalnum()) and _UNTIDY.search(text):
+            read = corpus.wording(int(start[place]), int(end[place]) - 1)
+            texts[place] = " ".join(_WRAPPED.sub("", read).split())
     return texts
 
 

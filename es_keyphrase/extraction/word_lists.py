@@ -11,24 +11,26 @@ from pathlib import Path
 
 from ..text.folding import fold
 
-INTRODUCER = 1  # articles and prepositions, which a noun phrase follows
-BINDER = 2  # links such as `of`, which join the parts of one term
-NOMINATIVE = 4  # articles that tell a noun's case
-GENITIVE = 8
-TITLE = 16  # `Mr`, `Dr`
-NUMBERED = 32  # a number or letter after one is part of a name: `type 2`, `hepatitis C`
-NOUN = 64  # weak words and words with a verb's ending that may yet start or end a term
-OPENER = 128  # no term starts with one
-MODIFIER = 256  # no term ends with one
-VAGUE = 512  # no term is made of these alone
-ATTRIBUTION = 1024  # `wrote`, before a quotation
-VERB = 2048  # it has one of `verb_endings`, or of `finite_endings`, which also make it an OPENER
+INTRODUCER = 1 << 0  # articles and prepositions, which a noun phrase follows
+BINDER = 1 << 1  # links such as `of`, which join the parts of one term
+NOMINATIVE = 1 << 2  # articles that tell a noun's case
+GENITIVE = 1 << 3
+ACCUSATIVE = 1 << 4
+TITLE = 1 << 5  # `Mr`, `Dr`
+NUMBERED = 1 << 6  # a number or letter after one is part of a name: `type 2`, `hepatitis C`
+NOUN = 1 << 7  # weak words and words with a verb's ending that may yet start or end a term
+OPENER = 1 << 8  # no term starts with one
+MODIFIER = 1 << 9  # no term ends with one
+VAGUE = 1 << 10  # no term is made of these alone
+ATTRIBUTION = 1 << 11  # `wrote`, before a quotation
+VERB = 1 << 12  # it has one of `verb_endings`, or of `finite_endings`, which also make it an OPENER
 
 _BITS = {
     "introducers": INTRODUCER,
     "binders": BINDER,
     "nominatives": NOMINATIVE,
     "genitives": GENITIVE,
+    "accusatives": ACCUSATIVE,
     "titles": TITLE,
     "numbered": NUMBERED,
     "nouns": NOUN,

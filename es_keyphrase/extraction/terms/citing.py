@@ -12,14 +12,13 @@ from ...text.words import DOTTED, HAS_UPPER
 from ..boundaries import Words, on_list
 from ..counts import sums
 from ..keyword_rows import wordings
-from ..word_lists import GENITIVE, NOMINATIVE
+from ..word_lists import ACCUSATIVE, GENITIVE, NOMINATIVE
 from .grammar import capitals_forced
 
 # What an occurrence's vote is multiplied by.
 _SMALL_LETTERS = 1.25  # since emphasis may explain capitals
 _FORCED_CAPITALS = 0.01  # where a sentence's start or a heading explains them
-_AFTER_NOMINATIVE = 5.0  # after such an article, in a language with cases
-_AFTER_GENITIVE = 0.2
+_BY_CASE = {NOMINATIVE: 5.0, ACCUSATIVE: 0.6, GENITIVE: 0.1}  # after such an article
 
 # A Greek word takes a second accent before a pronoun: `το τηλέφωνό μου`.
 _SECOND_ACCENT = re.compile(r"(?<=[άέήίόύώΆΈΉΊΌΎΏ])(\w*)([άέήίόύώ])")
@@ -34,11 +33,7 @@ def best_occurrences(
     The four arrays are (n_occurrences,), and each entry has at least one occurrence.
     """
     corpus = words.corpus
-    by_article = np.select(
-        [on_list(words, NOMINATIVE), on_list(words, GENITIVE)],
-        [_AFTER_NOMINATIVE, _AFTER_GENITIVE],
-        1,
-    )
+    by_article = np.select([on_list(words, case) for case in _BY_CASE], [*_BY_CASE.values()], 1)
     after_article = np.where(corpus.gap[start] < PUNCTUATION, by_article[corpus.form[start - 1]], 1)
     by_capitals = np.select(
         [corpus.shape[start] & HAS_UPPER == 0, capitals_forced(words)[start]],

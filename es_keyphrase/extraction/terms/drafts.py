@@ -16,7 +16,7 @@ from ..boundaries import LINK, Boundaries, Words, on_list
 from ..candidates import stretches
 from ..counts import Counts, count_groups, marked, spanned, sums
 from ..ranker import Ranker
-from ..word_lists import ATTRIBUTION
+from ..word_lists import ATTRIBUTION, VAGUE
 from . import grammar
 from .citing import best_occurrences, spellings
 from .finding import keys_of
@@ -25,7 +25,8 @@ _KEYWORDS = 15  # of a record, whose spelling is worth keeping
 # The least mean score of a term as a keyword, where a record's typical keyword has 1.
 _WORD_SCORE = 0.25
 _LISTED_WORD_SCORE = 0.05  # of a word that often stands in lists, as symptoms and drugs do
-_PHRASE_SCORE = 0.12
+_PHRASE_SCORE = 0.05
+_VAGUE_PHRASE_SCORE = 0.5  # of one whose words are all vague, such as `quality of life`
 _IN_LISTS = 0.1  # of its uses
 _CROWDED = 30_000  # words: a smaller collection has room in its lists for humbler terms
 _SHARPNESS = 1.5  # the power of a score: being one record's subject beats passing mentions
@@ -123,7 +124,7 @@ def shared_phrases(words: Words, groups: Ints, least: int, ranker: Ranker) -> Sh
     floor = np.select([made.words > 1, listed], [_PHRASE_SCORE, _LISTED_WORD_SCORE], _WORD_SCORE)
     floor *= min(len(words.kind) / _CROWDED, 1) ** 2
     telling = total[kept] >= floor * used.records
-    telling &= made.telling > 0
+    telling &= (made.telling > 0) | (total[kept] >= _VAGUE_PHRASE_SCORE * used.records)
     role = np.select([whole & telling, whole, is_keyword[kept]], list(Role)[:-1], Role.UNSHOWN)
     useful = role < Role.UNSHOWN
     drafts = Drafts.at(words, start[useful], end[useful])
@@ -165,6 +166,10 @@ def _holds_together(
     cohesion = records / np.sqrt(np.maximum(left, records) * np.maximum(right, records))
     tight = (cohesion >= _LOOSE_COHESION) & (records >= _LOOSE_RECORDS)
     holds = np.ones(len(made.links), np.bool_)
-    holds[linked] = np.where(made.loose_links[linked] > 0, tight, cohesion >= _BOUND_COHESION)
+    # `case of` and `history of` come before anything, as `and` does.
+    vague_head = on_list(words, VAGUE)[words.corpus.form[start]] & (made.telling[linked] > 0)
+    holds[linked] = np.where(
+        (made.loose_links[linked] > 0) | vague_head, tight, cohesion >= _BOUND_COHESION
+    )
     holds[linked] &= ~grammar.has_bad_ends(words, *sides[0])
     return holds

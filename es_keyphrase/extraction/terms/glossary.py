@@ -82,10 +82,10 @@ class Terms:
         """Return the number of each term, given as it is spelled here; -1 for other texts."""
         return np.array([self._by_text.get(text, -1) for text in texts], np.int64)
 
-    def spellings(self, keys: Ints) -> list[str | None]:
-        """Return how each of some candidates is spelled here, or None if few records share it."""
+    def spellings(self, keys: Ints) -> list[str]:
+        """Return how each of some candidates is spelled here, or "" if few records share it."""
         texts = self.texts
-        return [texts[it] if it >= 0 else None for it in self.finder.entries_of(keys).tolist()]
+        return [texts[it] if it >= 0 else "" for it in self.finder.entries_of(keys).tolist()]
 
     def rows(self, label: str | None = None) -> Iterator[PhraseListing]:
         """List the terms, best first; or those that set a class apart, with its own counts."""

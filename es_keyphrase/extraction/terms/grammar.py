@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.kernel import inline, kernel
-from ...core.sparse import Bools, Floats, Ints, marked_in_runs, owners, pointers
+from ...core.sparse import Bools, Floats, Ints, marked_in_runs, owners
 from ...text.corpus import JOINED, PUNCTUATION, SEGMENT, SENTENCE
 from ...text.marks import AFTER_COLON, AFTER_COMMA, AFTER_DASH, AFTER_POINT
 from ...text.words import CAPITAL, HAS_DIGIT, HAS_UPPER, SINGLE
@@ -178,11 +178,18 @@ def makeup(words: Words, start: Ints, end: Ints, is_name: Bools) -> Makeup:
 
 def loose_links(words: Words, start: Ints, end: Ints) -> Ints:
     """Count each stretch's joints such as `and` and `with`, unlike `of` and `of the`."""
-    is_link = words.kind == LINK
-    loose = is_link & ~on_list(words, BINDER).take(words.corpus.form)
-    loose[1:] &= ~is_link[:-1]
-    before = pointers(loose)
-    return before[end] - before[start]
+    return _loose_links(start, end, words.corpus.form, words.kind, words.facts.lists)
+
+
+@kernel
+def _loose_links(start: Ints, end: Ints, form: Ints, kind: Ints, lists: Ints) -> Ints:
+    """start, end, and the result: (n_stretches,). form, kind: (n_words,). lists: (n_forms,)."""
+    loose = np.zeros(len(start), np.int32)
+    for stretch in range(len(start)):
+        for i in range(start[stretch] + 1, end[stretch]):
+            if kind[i] == LINK and kind[i - 1] != LINK and not lists[form[i]] & BINDER:
+                loose[stretch] += 1
+    return loose
 
 
 def is_whole(used: Usage, made: Makeup) -> Bools:

@@ -20,7 +20,7 @@ from .glossary import held_entries, pooled
 from .ranking import parts_of
 
 _SAME_RECORDS = 0.7  # a term is only a part of a longer one that has this share of its records
-_PHRASE_BONUS = 1.3  # times the quality of a term of several words
+_PHRASE_BONUS = 1.7  # times the quality of a term of several words
 _DEFINED_BONUS = 2.0  # and of one that records abbreviate
 _OF_EACH_CLASS = 40  # records that a sample should have
 _FEW_RECORDS = 5  # in a class so small that one record's terms are worth listing
