@@ -93,8 +93,11 @@ def _unblocked_batches(
     """Yield ever larger batches, so that a short list asks little and a long one seldom."""
     size = _FIRST_BATCH
     while batch := list(islice(rows, size)):
-        blocked = live_curation(cluster, live).blocked_among([row["text"] for row in batch])
-        yield [row for row in batch if row["text"] not in blocked]
+        curation = live_curation(cluster, live)
+        blocked = curation.blocked_among([row["text"] for row in batch])
+        yield [
+            it for it in batch if it["text"] not in blocked and not curation.blocks_key(it["key"])
+        ]
         size = min(4 * size, _LARGEST_BATCH)
 
 
@@ -107,8 +110,8 @@ def _features(
     rows = listing.rows(shared_features(cluster, live, filters) if reads else None)
     rows = (row for row in rows if not labels or labels & {*row["classes"]})
     for batch in _unblocked_batches(cluster, live, rows):
-        texts = [row["text"] for row in batch]
-        shared = set(texts) if reads else still_shared(cluster, live, texts, filters)
+        texts, keys = [row["text"] for row in batch], [row["key"] for row in batch]
+        shared = set(texts) if reads else still_shared(cluster, live, texts, filters, keys)
         yield from (row for row in batch if row["text"] in shared)
 
 

@@ -18,7 +18,7 @@ from .stream import Stream
 
 # A text keeps its heaviest stems of each kind. Stems of one record have places of their own,
 # or the typing errors and serial numbers of a long text would crowd out all that it shares.
-_SHARED_STEMS = 24
+_SHARED_STEMS = 32
 _RARE_STEMS = 16
 _UNSEEN_IDS = 1 << 23  # for stems that came after mining, such as the names in a new story
 
@@ -52,7 +52,7 @@ class Related:
         self._rare: Bools = np.append(records == 1, True)
 
     def telling(self, corpus: Corpus, stream: Stream, boilerplate: Bools) -> Telling:
-        """Choose each record's stems by idf x (1 + ln count). `boilerplate` is (n_words,)."""
+        """Choose each record's stems by idf^1.5 x (1 + ln count). `boilerplate`: (n_words,)."""
         ids = self._table.find(stream.term)
         ids = np.where(ids >= 0, ids, len(self._table) + stream.term % _UNSEEN_IDS)
         ids[(corpus.stop | boilerplate).take(stream.first)] = -1
@@ -62,7 +62,7 @@ class Related:
         repeats = 1 + np.log(counts.values)
         kept = np.zeros(len(idf), np.bool_)
         for kind, most in ((~rare, _SHARED_STEMS), (rare, _RARE_STEMS)):
-            priority = idf * repeats * kind
+            priority = idf**1.5 * repeats * kind
             best = best_places(priority, counts.ptr, most)[1]
             kept[best[priority[best] > 0]] = True
         ptr, chosen, idf = pointers(kept)[counts.ptr], counts.ids[kept], idf[kept]

@@ -51,6 +51,12 @@ def test_the_list_holds_whole_terms_unless_all_is_asked_for(cluster, wards):
     assert "treated for atrial" in set(features) - set(listed)
 
 
+def test_asking_for_each_feature_and_reading_the_records_agree(cluster, letters):
+    asked = es_keyphrase.phrases(cluster, letters, all=True, top=70)
+
+    assert asked == es_keyphrase.phrases(cluster, letters, all=True)[:70]
+
+
 @pytest.mark.parametrize("subset", [{"label": "lung"}, {"filter": {"match": {"ward": "north"}}}])
 def test_a_subset_lists_what_sets_it_apart(cluster, wards, subset):
     rows = es_keyphrase.phrases(cluster, wards, **subset)

@@ -172,9 +172,10 @@ def test_curation_shapes_the_list():
     reading = model.read([Record.of("Big AAA"), Record.of("Big abdominal aortic ανεύρυσμα")])
     vectors = reading.vectors()
     assert vectors.row(0)[0].tolist() == vectors.row(1)[0].tolist()
-    assert {"text": "AAA", "key": "aortic aneurysm", "field": "text", "spans": [[4, 7]]} in (
-        reading.evidence(vectors.ptr, vectors.ids)[0]
-    )
+    rows = reading.evidence(vectors.ptr, vectors.ids)[0]
+    assert ("AAA", "aortic aneurysm", [[4, 7]]) in [
+        (it["text"], it["key"], it["spans"]) for it in rows
+    ]
 
 
 @pytest.mark.parametrize(
@@ -228,9 +229,9 @@ def test_class_share_that_no_phrase_can_meet_is_refused():
 def test_budget_keeps_the_commonest_phrases():
     texts = [" ".join(f"w{i}" for i in range(300))] * 2 + ["hip fracture"] * 3
     settings = Settings(mining=MiningSettings(budget=100))
-    rows = listed(learn([Record.of(text) for text in texts], settings))
-    assert "hip fracture" in rows
-    assert sum(len(row["key"].split()) == 2 for row in rows.values()) == 100
+    rows = list(learn([Record.of(text) for text in texts], settings).listing.rows())
+    assert "hip fracture" in [row["text"] for row in rows]
+    assert sum(len(row["key"].split()) == 2 for row in rows) == 100
 
 
 def test_no_text_is_refused():

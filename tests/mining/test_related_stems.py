@@ -45,7 +45,7 @@ def test_rare_stems_cannot_crowd_out_shared_ones_and_unseen_ones_come_last():
     found = telling([shared, shared, single, "fig"], f"{words('u', 50)} {single} {shared}")
 
     kinds = np.arange(150) // 50
-    assert np.bincount(kinds[np.isin(found.term_ids, found.stored.ids)]).tolist() == [0, 16, 24]
+    assert np.bincount(kinds[np.isin(found.term_ids, found.stored.ids)]).tolist() == [0, 16, 32]
 
 
 def test_blocked_words_and_boilerplate_tell_nothing():

@@ -16,17 +16,21 @@ from .wordings import live_curation, searched_stems
 
 
 def still_shared(
-    cluster: Cluster, live: Live, texts: Sequence[str], filters: Sequence[Query] = ()
+    cluster: Cluster,
+    live: Live,
+    texts: Sequence[str],
+    filters: Sequence[Query] = (),
+    keys: Sequence[str] = (),
 ) -> set[str]:
     """Return the phrases whose words enough of the records that match hold in one sentence.
 
     A pinned phrase needs only one record. One of stop words alone cannot be sought, and gives
-    nothing away.
+    nothing away. `keys` are as for `searched_stems`.
     """
     curation, model = live_curation(cluster, live), live.model
     # Mining does not count curated stop words, and a word may give several stems.
     gaps = 2 * max(model.settings.mining.window)
-    stems = dict(zip(texts, searched_stems(model.analyzer, texts), strict=True))
+    stems = dict(zip(texts, searched_stems(model.analyzer, texts, keys), strict=True))
     sought = [text for text in stems if stems[text]]
     ways = [[Wording(way, gaps) for way in curation.with_synonyms(stems[it])] for it in sought]
     found = zip(sought, phrase_counts(cluster, live, ways, filters, exact=False), strict=True)

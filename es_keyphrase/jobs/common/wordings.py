@@ -9,6 +9,7 @@ import numpy as np
 
 from ...core import limits
 from ...core.errors import LimitError, SettingsError
+from ...core.sparse import owners
 from ...engine.client.connection import Cluster
 from ...engine.query.phrases import Wording
 from ...engine.store.models import Live
@@ -38,10 +39,20 @@ def stems_of(analyzer: Analyzer, texts: Iterable[str], stop_words: bool = False)
     return [tuple(stems[a:b]) for a, b in pairwise(words.searchsorted(corpus.doc_ptr).tolist())]
 
 
-def searched_stems(analyzer: Analyzer, texts: Iterable[str]) -> list[Stems]:
-    """Return each text as the field `stems` would hold it, where a word may give several."""
+def searched_stems(
+    analyzer: Analyzer, texts: Iterable[str], keys: Sequence[str] = ()
+) -> list[Stems]:
+    """Return each text as the field `stems` would hold it, where a word may give several.
+
+    With `keys`, only the words whose stems are in a text's key count: a phrase with gaps is worded
+    with the words that usually fill them.
+    """
     corpus = analyzer.analyze_texts(texts)
     words, ids = corpus.searched
+    if keys:
+        pairs = zip(corpus.stem.tolist(), owners(corpus.doc_ptr).tolist(), strict=True)
+        own = np.array([corpus.lexicon.stems[i] in keys[doc].split() for i, doc in pairs], np.bool_)
+        words, ids = words[own[words]], ids[own[words]]
     stems = [corpus.lexicon.stems[i] for i in ids.tolist()]
     return [tuple(stems[a:b]) for a, b in pairwise(words.searchsorted(corpus.doc_ptr).tolist())]
 
@@ -78,6 +89,9 @@ class LiveCuration:
 
     def blocked_among(self, texts: Sequence[str]) -> set[str]:
         return self._among(texts, self._blocked)
+
+    def blocks_key(self, key: str) -> bool:
+        return tuple(key.split()) in self._blocked
 
     def pinned_among(self, texts: Sequence[str]) -> set[str]:
         return self._among(texts, self._pinned)
