@@ -75,7 +75,7 @@ def curate(cluster: Connection, index: str, *, options: CurateOptions) -> list[C
 
 def _abbreviations(cluster: Cluster, live: Live) -> list[CurationRow]:
     """List each meaning of the abbreviations that are neither synonyms nor blocked."""
-    if live.model.terms is None or (live.state.live and live.state.live.keywords_only):
+    if live.model.terms is None or live.keywords_only:
         return []
     rows: list[CurationRow] = [
         {

@@ -72,10 +72,9 @@ def terms(cluster: Connection, index: str, *, options: PhrasesOptions) -> list[T
 def _listing(
     cluster: Cluster, live: Live, options: PhrasesOptions, top: int | None
 ) -> list[PhraseListing]:
-    live.require_vectors()
     labels = () if options.label is None else covered_labels(cluster, live, [options.label])
     filters, known = user_filter(options.filter), live.model.terms
-    if known is None or options.all:
+    if known is None or options.all or live.keywords_only:
         rows = _features(cluster, live, set(labels), filters, top)
     elif labels or filters:
         filters += [has_label(live.layout, labels)] if labels else []
@@ -106,7 +105,10 @@ def _features(
 ) -> Iterator[PhraseListing]:
     listing = live.model.listing
     # Reading a record costs about as much as asking for a phrase, so do whichever is rarer.
-    reads = counts.aggregate(cluster, live, filters)[0] < (top or len(listing))
+    # Records that carry only keywords have no stems to ask for.
+    reads = live.keywords_only or counts.aggregate(cluster, live, filters)[0] < (
+        top or len(listing)
+    )
     rows = listing.rows(shared_features(cluster, live, filters) if reads else None)
     rows = (row for row in rows if not labels or labels & {*row["classes"]})
     for batch in _unblocked_batches(cluster, live, rows):

@@ -86,7 +86,7 @@ class Corpus:
 
     @lazy
     def negated(self) -> Bools:
-        """(n_words,): what a cue such as `no` denies. A mention is negated if its first word is."""
+        """(n_words,): what a cue such as `no` denies."""
         from .negation import find_negated  # it reads this module's constants
 
         return find_negated(self)

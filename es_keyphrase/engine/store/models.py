@@ -40,9 +40,13 @@ class Live:
         version = self.layout.stored_version(self.model.version)
         return {"term": {self.layout.version(self.slot): version}}
 
+    @property
+    def keywords_only(self) -> bool:
+        return bool(self.state.live and self.state.live.keywords_only)
+
     def require_vectors(self) -> None:
         """Raise unless the records carry stems and vectors."""
-        if self.state.live and self.state.live.keywords_only:
+        if self.keywords_only:
             raise ModelError(
                 f"{self.target!r} was mined for keywords alone. To search it and find neighbours "
                 'in it, run `mine` on it with `only="all"`.'
