@@ -46,10 +46,20 @@ class PhraseListing(TypedDict):
     records: int
 
 
+class Neighbour(TypedDict):
+    id: str
+    score: float
+    labels: list[str]
+
+
 class LabelRow(TypedDict):
+    """A label that is given, and not only ranked, has its own phrases and neighbours."""
+
     label: str
     score: float
     name: NotRequired[str]
+    phrases: NotRequired[list[PhraseRow]]
+    neighbours: NotRequired[list[Neighbour]]
 
 
 class KeywordRow(TypedDict):
@@ -66,6 +76,7 @@ class Answer(TypedDict):
 
     labels: list[LabelRow]
     ranking: list[LabelRow]
+    unrelated: NotRequired[bool]  # there, and true, for a text on another subject
     phrases: NotRequired[list[PhraseRow]]
 
 
@@ -73,5 +84,6 @@ class Annotation(TypedDict):
     id: str
     labels: NotRequired[list[LabelRow]]
     ranking: NotRequired[list[LabelRow]]
+    unrelated: NotRequired[bool]
     phrases: NotRequired[list[PhraseRow]]
     keywords: NotRequired[list[KeywordRow]]

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ..core.options import as_query, option, takes
-from ..core.rows import Method, Progress, silent
+from ..core.rows import Method, Neighbour, Progress, silent
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.query.hits import Retrieved
 from ..engine.query.neighbours import labelled, nearest
@@ -48,7 +48,9 @@ def _answer(
     reading = live.model.read(records)
     voters = 0 if options.method == "weights" else live.model.neighbours
     found: Sequence[Sequence[Retrieved]] = [()] * len(records)
-    if size := max(voters, options.neighbours):
+    if voters or options.neighbours:
+        # Each label shows the neighbours that carry it, which may be past the nearest few.
+        size = max(live.model.neighbours, options.neighbours)
         filters = labelled(live, only, exclude) + user_filter(options.filter)
         selves = own_ids(cluster, live, records)
         found = nearest(cluster, live, reading.queries(), size, filters, skip=selves)
@@ -61,19 +63,27 @@ def _answer(
         top=options.top,
         evidence=options.evidence,
     )
-    return [
-        {
-            "id": record.id,
-            "labels": answer["labels"],
-            "ranking": answer["ranking"],
-            "phrases": answer.get("phrases", []),
-            "neighbours": [
-                {"id": hit.id, "score": hit.score, "labels": hit.labels}
-                for hit in hits[: options.neighbours]
-            ],
-        }
-        for record, answer, hits in zip(records, answers, found, strict=True)
-    ]
+    rows: list[Classification] = []
+    for record, answer, hits in zip(records, answers, found, strict=True):
+        near: list[Neighbour] = [
+            {"id": it.id, "score": it.score, "labels": it.labels} for it in hits
+        ]
+        labels = [row.copy() for row in answer["labels"]]
+        for row in labels:
+            carriers = [it for it in near if row["label"] in it["labels"]]
+            row["neighbours"] = carriers[: options.neighbours]
+        rows.append(
+            {
+                "id": record.id,
+                "labels": labels,
+                "ranking": answer["ranking"],
+                "phrases": answer.get("phrases", []),
+                "neighbours": near[: options.neighbours],
+            }
+        )
+        if "unrelated" in answer:
+            rows[-1]["unrelated"] = True
+    return rows
 
 
 @takes(ClassifyOptions)

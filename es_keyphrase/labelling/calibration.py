@@ -15,10 +15,12 @@ from ..core.logistic import fit, link
 from ..core.rows import Method
 from ..core.sparse import Bools, Floats
 from .findings import Findings
+from .protocol import Scheme
 from .shortlist import row_best
 from .signals import KINDS, cues_of
 
 _CONSTANT = "constant"
+_SURE = 1e-4
 _CLOSED = -1e9  # the logit of a place that holds no class to give
 
 
@@ -32,7 +34,7 @@ class Truth(NamedTuple):
 
 def _odds(p: Floats) -> Floats:
     """Log-odds, bounded so that near-certain answers do not rule a fit."""
-    p = np.clip(p, 1e-4, 1 - 1e-4)
+    p = np.clip(p, _SURE, 1 - _SURE)
     return np.log(p / (1 - p))
 
 
@@ -41,29 +43,30 @@ class Calibration:
     method: Method
     multi: bool
     coefficients: Mapping[str, float]  # by the cue's full name
-    # A softmax is too sure of easy records and too shy of hard ones, so the best label's
+    # The blend is too sure of easy records and too shy of hard ones, so the best label's
     # log-odds get a slope and an offset of their own.
     correction: tuple[float, ...] = (1.0, 0.0)
     threshold: float = 0.5  # with several labels, those after the best need this probability
     # Validation says nothing of a text with less evidence than nearly all the held-out records
     # had, so below this amount the odds are drawn towards even.
     usual_evidence: float = 1.0
+    shortlisted: bool = False  # it was fitted to shortlists, and holds only for them
 
     def __post_init__(self) -> None:
         numbers = *self.coefficients.values(), *self.correction, self.threshold, self.usual_evidence
-        if not isinstance(self.multi, bool) or not self.usual_evidence > 0:
+        if {type(self.multi), type(self.shortlisted)} != {bool} or not self.usual_evidence > 0:
             raise ValueError("the calibration is out of range")
         if len(self.correction) != 2 or not all(map(math.isfinite, numbers)):
             raise ValueError("the calibration is not whole")
 
     @classmethod
-    def default(cls, method: Method, multi: bool, cues: Collection[str]) -> "Calibration":
+    def default(cls, method: Method, scheme: Scheme, cues: Collection[str]) -> "Calibration":
         """Return the blend of the named cues that serves when nothing has been validated."""
-        declared = cues_of(KINDS, multi)
+        declared = cues_of(KINDS, scheme.multi)
         coefficients = {name: declared[name].start for name in cues}
-        if multi:  # a vote only ever adds to a logit, while a margin is mostly below zero
+        if scheme.multi:  # a vote only ever adds to a logit, while a margin is mostly below zero
             coefficients[_CONSTANT] = 0 if method == "weights" else -4
-        return cls(method, multi, coefficients)
+        return cls(method, scheme.multi, coefficients, shortlisted=scheme.shortlisted)
 
     def probabilities(self, findings: Findings) -> Floats:
         """Return (n_docs, width); a place that is not open gets 0."""
@@ -78,12 +81,23 @@ class Calibration:
             logits += self.coefficients.get(name, 0.0) * values
         logits = np.minimum(logits, logits * trust) if self.multi else logits * trust
         p = link(np.where(findings.open, logits, _CLOSED), self.multi)
-        return p if self.multi else self._corrected(p) * findings.open
+        return self._each_corrected(p) if self.multi else self._all_corrected(p) * findings.open
 
-    def _corrected(self, p: Floats) -> Floats:
-        best = np.arange(len(p)), p.argmax(axis=1)
+    def _corrected(self, best: Floats) -> Floats:
         slope, offset = self.correction
-        corrected = link(slope * _odds(p[best]) + offset, True)
+        return link(slope * _odds(best) + offset, True)
+
+    def _each_corrected(self, p: Floats) -> Floats:
+        """Correct the best label, and each other the more as it comes near to that one."""
+        best = np.clip(row_best(p), _SURE, 1 - _SURE)
+        # A factor above 1/e keeps the labels in their order.
+        factor = np.maximum(self._corrected(best) / best, 0.4)
+        return np.minimum(p * factor ** (p / best), 1)
+
+    def _all_corrected(self, p: Floats) -> Floats:
+        """Correct the best label, and share what is left among the others as before."""
+        best = np.arange(len(p)), p.argmax(axis=1)
+        corrected = self._corrected(p[best])
         p[best] = 0
         rest = p.sum(axis=1)
         p /= np.maximum(rest, 1e-300)[:, None]
@@ -106,23 +120,24 @@ def _row_mean(values: Floats, counted: Bools) -> Floats:
     return mean
 
 
-def calibrate(method: Method, multi: bool, findings: Findings, truth: Truth) -> Calibration:
+def calibrate(method: Method, scheme: Scheme, findings: Findings, truth: Truth) -> Calibration:
     """Fit to held-out records, all of them answerable."""
     amounts = np.sort(findings.evidence[findings.evidence > 0])
     usual = float(amounts[len(amounts) // 20]) if len(amounts) else 1.0
-    found = replace(Calibration.default(method, multi, findings.cues), usual_evidence=usual)
+    found = replace(Calibration.default(method, scheme, findings.cues), usual_evidence=usual)
     truth = truth._replace(weights=truth.weights / truth.weights.mean())
     found = replace(found, coefficients=_fitted(found, findings, truth))
     p = found.probabilities(findings)
-    if multi:
-        return replace(found, threshold=_best_threshold(p, truth))
     right = np.take_along_axis(truth.right, p.argmax(axis=1)[:, None], axis=1)
     odds = _odds(row_best(p))
     start, floors = np.array(found.correction), np.array([0.3, -math.inf])
     # Held firmly, or a few dozen records that all came out right would make every answer certain.
     cues = np.stack([odds, np.ones_like(odds)])
     correction = fit(cues, right, truth.weights[:, None], True, start, floors, precision=10)
-    return replace(found, correction=correction)
+    found = replace(found, correction=correction)
+    if scheme.multi:
+        return replace(found, threshold=_best_threshold(found.probabilities(findings), truth))
+    return found
 
 
 def _fitted(default: Calibration, findings: Findings, truth: Truth) -> dict[str, float]:

@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.sparse import Bools, Floats, Ints, Sparse
-from .protocol import Batch, Opinion, Signal
+from .protocol import Batch, Opinion, Scheme, Signal
 from .shortlist import FEW_CLASSES, Shortlist, row_best
 from .signals import Vote, cues_of
+
+_STANDING = 8
 
 
 class Findings(NamedTuple):
@@ -36,13 +38,17 @@ class Findings(NamedTuple):
 
 
 def examine(
-    batch: Batch, opinions: Mapping[Signal, Opinion], multi: bool, n_learned: int, allowed: Bools
+    batch: Batch, opinions: Mapping[Signal, Opinion], scheme: Scheme, allowed: Bools
 ) -> Findings:
     """Shortlist classes for each record, and work out every cue for them.
 
-    `allowed` marks the `n_learned` classes of the model, then those that only neighbours carry.
+    `allowed` marks the classes of the model, then those that only neighbours carry.
     """
-    shortlist = _shortlist(len(batch.corpus), list(opinions.values()), n_learned, allowed)
+    n_docs, n_learned = len(batch.corpus), len(scheme.classes)
+    shortlist = Shortlist.of_all(n_docs, len(allowed))
+    if scheme.shortlisted:
+        proposals = [it.proposals for it in opinions.values() if it.proposals is not None]
+        shortlist = Shortlist.of([*proposals, _standing(n_docs, allowed)], len(allowed))
     filled = shortlist.classes >= 0
     measured = {signal: opinion.measures(shortlist) for signal, opinion in opinions.items()}
     votes = next((it["share"] for signal, it in measured.items() if isinstance(signal, Vote)), None)
@@ -51,23 +57,19 @@ def examine(
         if not isinstance(signal, Vote) and (len(allowed) > n_learned or not filled.all()):
             learned = filled & (shortlist.classes < n_learned)
             measures = {name: _completed(it, learned, votes) for name, it in measures.items()}
-        for name, cue in cues_of([signal], multi).items():
+        for name, cue in cues_of([signal], scheme.multi).items():
             if cue.measure in measures:
                 cues[name] = cue.of(measures[cue.measure])
     trust = {signal.name: it.trust for signal, it in opinions.items() if it.trust is not None}
     return Findings(shortlist, cues, filled & allowed[shortlist.classes], batch.evidence, trust)
 
 
-def _shortlist(
-    n_docs: int, opinions: Sequence[Opinion], n_learned: int, allowed: Bools
-) -> Shortlist:
-    proposals = [it.proposals for it in opinions if it.proposals is not None]
-    if n_learned <= FEW_CLASSES or len(proposals) < len(opinions):
-        return Shortlist.of_all(n_docs, len(allowed))
-    if len(wanted := np.flatnonzero(allowed)) <= FEW_CLASSES:
-        ptr, ids = np.arange(n_docs + 1) * len(wanted), np.tile(wanted, n_docs)
-        proposals = [Sparse(ptr, ids, np.ones(len(ids), np.float32))]
-    return Shortlist.of(proposals, allowed)
+def _standing(n_docs: int, allowed: Bools) -> Sparse:
+    """Propose for every record all the allowed classes if they are few, else enough to rank."""
+    wanted = np.flatnonzero(allowed)
+    wanted = wanted if len(wanted) <= FEW_CLASSES else wanted[:_STANDING]
+    ptr, ids = np.arange(n_docs + 1) * len(wanted), np.tile(wanted, n_docs)
+    return Sparse(ptr, ids, np.ones(len(ids), np.float32))
 
 
 def _completed(values: Floats, learned: Bools, votes: Floats | None) -> Floats:

@@ -12,14 +12,18 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
+import numpy as np
+
 from ..core.sparse import Floats, Ints, Sparse
 from ..core.threads import lazy
 from ..files import Vocabulary
 from ..mining.authority import Authority, Found
+from ..mining.matching import tally
 from ..mining.weighting import Labelled
 from ..text.analyzer import Analyzer
 from ..text.corpus import Corpus
 from .hierarchy import Hierarchy
+from .reasons import Reasons
 from .shortlist import Shortlist
 
 
@@ -36,6 +40,7 @@ class Scheme:
 
     classes: Sequence[str]
     multi: bool  # a record may have several labels
+    shortlisted: bool  # the classes are too many to weigh each for every record
     hierarchy: Hierarchy
     analyzer: Analyzer
     settings: Choices
@@ -70,6 +75,15 @@ class Batch:
     def whole(self) -> Sparse:
         """Unit vectors of all the phrases, (n_docs, n_phrases)."""
         return self.authority.whole(self.found.counts)
+
+    @lazy
+    def affirmed(self) -> Sparse:
+        """The listed phrases that each record holds without denying them, (n_docs, n_phrases)."""
+        stream, matches = self.found.stream, self.found.matches
+        denied = self.corpus.negated.take(stream.first).take(matches.start)
+        counted = (self.authority.weight.take(matches.ids) > 0) & ~denied
+        ids = np.where(counted, matches.ids, np.int32(-1))
+        return tally(ids, np.ones(len(ids), np.float32), matches.doc_ptr)
 
     @lazy
     def evidence(self) -> Floats:
@@ -111,11 +125,13 @@ class Opinion(NamedTuple):
     """What one signal makes of a batch."""
 
     measures: Callable[[Shortlist], Mapping[str, Floats]]
-    # (n_docs, n_classes): the classes to shortlist, best first. Few classes need none.
+    # (n_docs, n_classes): the classes to shortlist, best first, if it has any to add.
     proposals: Sparse | None = None
     # (n_docs,) from 0 to 1: how far the signal can answer a record by itself, even if none of its
     # phrases is known. None for a signal that is worth only as much as the phrases are.
     trust: Floats | None = None
+    # The words that speak for the labels given, which are (n_docs, n_classes).
+    reasons: Callable[[Sparse], Reasons] | None = None
 
 
 class Signal(Protocol):

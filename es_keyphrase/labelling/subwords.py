@@ -1,5 +1,6 @@
 """Runs of four letters, through which the linear model reads words that it has never seen."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..mining.weighting import Labelled, idf_and_q, unit_vectors
 from ..text.corpus import Corpus
 
 _RUN = 4
+_WORD_END = ord(">")
 _TERMS = 100  # read from the start of each record
 _LETTERS = 24  # read from each word
 
@@ -52,12 +54,19 @@ def _runs(corpus: Corpus, found: Found) -> tuple[Sparse, Ints, Ints]:
     forms = corpus.form.take(found.stream.first.take(terms))
     ids, fresh = Interner(min(len(forms), 50_000)).add(mix(SEED, forms))
     words = corpus.lexicon.words
-    text = "".join([f"<{words[form][:_LETTERS]}>" for form in forms[fresh].tolist()])
-    return tally(ids, found.prominence.take(terms), ptr), *_keys(code_points(text), len(fresh))
+    keys, key_ptr = run_keys([words[form] for form in forms[fresh].tolist()])
+    return tally(ids, found.prominence.take(terms), ptr), keys, key_ptr
+
+
+def run_keys(words: Sequence[str]) -> tuple[Ints, Ints]:
+    """Return the keys of the words' runs of letters, and each word's boundaries among them."""
+    text = "".join([f"<{word[:_LETTERS]}>" for word in words])
+    return _keys(code_points(text), len(words))
 
 
 @kernel
 def _keys(codes: Ints, n_words: int) -> tuple[Ints, Ints]:
+    """Hash every run of `codes`, the code points of words written as <one><two>."""
     keys = np.empty(len(codes), np.int64)
     ptr = np.zeros(n_words + 1, np.int64)
     count = word = start = 0
@@ -68,7 +77,7 @@ def _keys(codes: Ints, n_words: int) -> tuple[Ints, Ints]:
                 key = mix(key, codes[i])
             keys[count] = key
             count += 1
-        if codes[at] == 62 and word < n_words:  # ">"
+        if codes[at] == _WORD_END and word < n_words:
             word += 1
             ptr[word], start = count, at + 1
     return keys[:count], ptr
@@ -82,6 +91,10 @@ def _counts(words: Sparse, run_ptr: Ints, runs: Ints) -> Sparse:
 def _expand(
     words: Ints, amounts: Floats, ptr: Ints, run_ptr: Ints, runs: Ints
 ) -> tuple[Ints, Floats, Ints]:
+    """Replace each word of the sparse rows `words`, `amounts` and `ptr` by its runs.
+
+    run_ptr, runs: the ids of each word's runs, -1 for an unknown one.
+    """
     total = 0
     for word in words:
         total += run_ptr[word + 1] - run_ptr[word]

@@ -20,7 +20,8 @@ FOLDS = 5
 FEWEST = 10  # held-out records, below which scores keep their default calibration
 METHODS: tuple[Method, ...] = get_args(Method)
 _ENOUGH = 1_500  # labels on held-out records
-_MOST_CELLS = 3_000_000  # held-out records times classes
+_MOST_CELLS = 1_000_000  # held-out records times classes
+_MOST_SHORTLISTED = 4_000  # held-out records, however many the classes
 
 
 class Course(NamedTuple):
@@ -53,9 +54,9 @@ def learn_signals(batch: Batch, known: Labelled, scheme: Scheme) -> list[Signal]
     return [signal for kind in KINDS if (signal := kind.learn(batch, known, scheme)) is not None]
 
 
-def default_calibrations(signals: list[Signal], multi: bool) -> dict[Method, Calibration]:
+def default_calibrations(signals: list[Signal], scheme: Scheme) -> dict[Method, Calibration]:
     return {
-        method: Calibration.default(method, multi, cues_of(used_by(method, signals), multi))
+        method: Calibration.default(method, scheme, cues_of(used_by(method, signals), scheme.multi))
         for method in METHODS
     }
 
@@ -65,7 +66,7 @@ def held_out(fold: Ints, known: Labelled, every: bool = False) -> list[Ints]:
     chosen: list[Ints] = []
     counts = np.diff(known.labels.ptr)[: len(fold)]
     labelled, total = counts > 0, 0
-    most = len(fold) if every else max(_MOST_CELLS // known.n_classes, _ENOUGH)
+    most = len(fold) if every else max(_MOST_CELLS // known.n_classes, _MOST_SHORTLISTED)
     for number in range(int(fold.max(initial=0)) + 1):
         docs = np.flatnonzero(labelled & (fold == number))
         if (every or total < _ENOUGH) and 0 < len(docs) < labelled.sum():
@@ -100,11 +101,11 @@ def try_fold(
     findings = {}
     for method in methods:
         own = {signal: opinions[signal] for signal in used_by(method, signals)}
-        findings[method] = examine(batch, own, scheme.multi, known.n_classes, everything)
+        findings[method] = examine(batch, own, scheme, everything)
     return Trial(findings, known.labels.take(tested), known.weights[tested])
 
 
-def validate(trials: list[Trial], multi: bool) -> Validated:
+def validate(trials: list[Trial], scheme: Scheme) -> Validated:
     """Calibrate each method of the trials on them, and score it there."""
     if sum(int((next(iter(it.findings.values())).answerable).sum()) for it in trials) < FEWEST:
         return Validated({}, {}, 0)
@@ -118,7 +119,7 @@ def validate(trials: list[Trial], multi: bool) -> Validated:
         if not len(docs):
             continue
         findings, truth = findings.take(docs), Truth(right[docs], due[docs], weights[docs])
-        calibrations[method] = fitted = calibrate(method, multi, findings, truth)
+        calibrations[method] = fitted = calibrate(method, scheme, findings, truth)
         chosen = fitted.decide(fitted.probabilities(findings))
         # A record that gets no answer counts as one wrong label.
         given = np.ones(len(due))

@@ -19,6 +19,7 @@ from .stream import Stream
 _CLASS_TERMS = 3_000_000  # a larger class is mined on an even sample of its records
 _LEAST_BUDGET = 100
 _CANDIDATE_PLACES = 30_000_000
+_NONE = np.empty((0, 2), np.int64)
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,9 @@ def frequent_phrases(
     most = settings.budget and max(settings.budget // n_pools, _LEAST_BUDGET)
     for label in range(members.n_rows):
         docs = members.row(label)[0]
+        if not len(docs):  # as most labels of a whole vocabulary are
+            lists += [_NONE] * LONGEST
+            continue
         step = 1 + int(sizes[docs].sum()) // _CLASS_TERMS
         levels = _mine_class(stream.take(docs[::step]), settings, most)
         total += sum(map(len, levels))

@@ -2,24 +2,29 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..core.options import Options, as_texts, option
-from ..core.rows import Answer, LabelRow, Method, PhraseRow
-from ..core.sparse import Bools, Floats, Ints, Sparse, best_places, marked_in_runs, pointers
-from ..labelling.findings import examine
-from ..labelling.protocol import Batch, Neighbours
-from ..labelling.signals import Weights
+from ..core.rows import Answer, LabelRow, Method
+from ..core.sparse import Bools, Floats, Ints, Sparse, owners, pointers
+from ..labelling.copies import copied, with_copies
+from ..labelling.findings import Findings, examine
+from ..labelling.protocol import Batch, Neighbours, Opinion, Signal
+from ..labelling.reasons import Reasons, of_strengths, together
+from .grounds import in_turn, label_phrases
+from .labeller import Labeller
 
 if TYPE_CHECKING:
+    from .model import Model
     from .reading import Reading
 
 Hits = Sequence[Sequence[tuple[float, Sequence[str]]]]
 """For each record, the similarity and the labels of each of its nearest labelled records."""
 
-_EVIDENCE = 5
+_ALTERNATIVES = 3  # ranked after a decision that fills the ranking by itself
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,42 +63,70 @@ def classify(
 ) -> list[Answer]:
     """Label each record. `neighbours` and `auto` need `hits`."""
     model = reading.model
-    labeller, batch = model.labeller, Batch(reading.corpus, model.authority, reading.found)
+    batch = Batch(reading.corpus, model.authority, reading.found)
     classes: Sequence[str] = model.classes
     if method != "weights":
         classes, batch.neighbours = _neighbours(model.class_ids, hits or [()] * len(reading))
-    opinions = {signal: signal.opinion(batch) for signal in labeller.signals(method)}
-    allowed = _allowed(classes, only, exclude)
-    findings = examine(batch, opinions, labeller.multi, len(model.classes), allowed)
-    calibration = labeller.calibration(method)
-    probabilities = calibration.probabilities(findings)
-    answered = findings.answerable
-    if method == "neighbours":
-        answered &= (findings.cues["vote.share"] * findings.open).any(axis=1)
-    decision = calibration.decide(probabilities)
-    chosen = decision & (probabilities >= min_confidence) & findings.open
-    n_chosen = chosen.sum(axis=1) * answered
-    n_ranked = np.maximum(n_chosen, np.minimum(top, findings.open.sum(axis=1))) * answered
-    best = _best(np.where(findings.open, probabilities, -1), int(n_ranked.max(initial=1)))
-    scores = np.take_along_axis(probabilities, best, axis=1).round(6)
+    opinions = {signal: signal.opinion(batch) for signal in model.labeller.signals(method)}
+    findings = examine(batch, opinions, model.labeller.scheme, _allowed(classes, only, exclude))
+    probabilities, decision, ranked = _weighed(model.labeller, method, batch, findings)
 
-    names = reading.model.settings.label_names
+    n_decided = decision.sum(axis=1)
+    n_chosen = (decision & (probabilities >= min_confidence)).sum(axis=1)
+    n_ranked = np.where(n_chosen < max(top, 2), top, n_chosen + _ALTERNATIVES)
+    n_ranked = np.minimum(n_ranked, findings.open.sum(axis=1)) * ranked
+    count = int(np.maximum(n_ranked, n_decided).max(initial=1))
+    places = _best(np.where(findings.open, probabilities, -1), count)
+    best = np.take_along_axis(findings.shortlist.classes, places, axis=1)
+    scores = np.take_along_axis(probabilities, places, axis=1).round(6)
+
+    names = model.settings.label_names
     answers: list[Answer] = []
-    ranked_ids = np.take_along_axis(findings.shortlist.classes, best, axis=1)
-    columns = ranked_ids.tolist(), scores.tolist(), n_chosen.tolist(), n_ranked.tolist()
-    for ids, values, decided, ranked in zip(*columns, strict=True):
+    columns = best.tolist(), scores.tolist(), n_chosen.tolist(), n_ranked.tolist()
+    for ids, values, chosen, shown in zip(*columns, strict=True):
         ranking: list[LabelRow] = [
-            {"label": classes[ids[k]], "score": values[k]} for k in range(ranked)
+            {"label": classes[ids[k]], "score": values[k]} for k in range(shown)
         ]
         for row in ranking if names else ():
             if row["label"] in names:
                 row["name"] = names[row["label"]]
-        answers.append({"labels": ranking[:decided], "ranking": ranking})
+        answers.append({"labels": ranking[:chosen], "ranking": ranking})
+    for doc in np.flatnonzero(ranked & (n_decided == 0)).tolist():
+        answers[doc]["unrelated"] = True
     if evidence:
-        counts = (_EVIDENCE + 2 * np.maximum(n_chosen - 1, 0)) * (n_ranked > 0)
-        for answer, rows in zip(answers, _reasons(reading, decision, counts, method), strict=True):
-            answer["phrases"] = rows
+        kept = np.arange(best.shape[1]) < n_decided[:, None]
+        decided = Sparse(pointers(n_decided), best[kept], scores[kept])
+        phrases = label_phrases(
+            reading, _reasons(model, batch, opinions, decided), len(decided.ids)
+        )
+        for answer, (start, end) in zip(answers, pairwise(decided.ptr.tolist()), strict=True):
+            own = zip(answer["labels"], phrases[start:end], strict=False)
+            answer["labels"] = [{**row, "phrases": rows} for row, rows in own]
+            answer["phrases"] = in_turn(phrases[start:end])
     return answers
+
+
+def _weighed(
+    labeller: Labeller, method: Method, batch: Batch, findings: Findings
+) -> tuple[Floats, Bools, Bools]:
+    """Return the probabilities and the decision, (n_docs, width), and which records are ranked.
+
+    A text on another subject is ranked, with scores near even, but no label is decided for it.
+    """
+    ranked = findings.answerable
+    if method == "neighbours":
+        ranked &= (findings.cues["vote.share"] * findings.open).any(axis=1)
+    if labeller.subject:
+        related = labeller.subject.covers(batch.corpus)
+        findings = findings._replace(evidence=findings.evidence * related)
+    calibration = labeller.calibration(method)
+    probabilities, answered = calibration.probabilities(findings), findings.answerable
+    if method == "auto" and batch.neighbours is not None:
+        amount, votes = copied(batch, batch.neighbours)
+        probabilities = with_copies(probabilities, findings, amount, votes, calibration.multi)
+        answered |= amount == 1
+    decision = calibration.decide(probabilities) & findings.open
+    return probabilities, decision & (answered & ranked)[:, None], ranked
 
 
 def _neighbours(class_ids: Mapping[str, int], hits: Hits) -> tuple[list[str], Neighbours]:
@@ -109,20 +142,19 @@ def _neighbours(class_ids: Mapping[str, int], hits: Hits) -> tuple[list[str], Ne
 
 
 def _reasons(
-    reading: "Reading", labels: Bools, counts: Ints, method: Method
-) -> list[list[PhraseRow]]:
-    """Return the phrases that speak most for each record's labels, or else its heaviest."""
-    phrases = reading.whole
-    values = phrases.values
-    if method != "neighbours":
-        weights = reading.model.labeller.signals("weights")[0]
-        assert isinstance(weights, Weights)
-        support = weights.support(phrases, labels)
-        supported = marked_in_runs(support > 0, phrases.ptr) > 0
-        values = np.where(supported.repeat(np.diff(phrases.ptr)), support, values)
-    positive = marked_in_runs(values > 0, phrases.ptr)
-    ptr, places = best_places(values, phrases.ptr, np.minimum(counts, positive))
-    return reading.evidence(ptr, phrases.ids[places])
+    model: "Model", batch: Batch, opinions: Mapping[Signal, Opinion], decided: Sparse
+) -> Reasons:
+    """Ask every signal that can point at words, whichever method chose the labels."""
+    asked = (opinions.get(it) or it.opinion(batch) for it in model.labeller.signals("weights"))
+    reasons = together([opinion.reasons(decided) for opinion in asked if opinion.reasons])
+    if batch.neighbours is None:
+        return reasons
+    # A label that only neighbours speak for gets the phrases by which they were found.
+    doc = owners(decided.ptr)
+    queries = batch.authority.queries(batch.found).take(doc)
+    bare = np.bincount(reasons.label, minlength=len(doc)) == 0
+    queries = queries._replace(values=queries.values * bare[owners(queries.ptr)])
+    return together([reasons, of_strengths(batch.found, queries, doc)])
 
 
 def _allowed(

@@ -48,7 +48,7 @@ def held_out_probabilities(
         for trial in pool.map(lambda docs: try_fold(course, fold, docs, (method,)), tested):
             trials.append(trial)
             progress("Folds", len(trials), len(tested))
-    calibration = validate(trials, multi).calibrations.get(method)
+    calibration = validate(trials, lesson.scheme).calibrations.get(method)
     if calibration is None:
         raise InputError(
             f"There are too few labelled records to check against each other: {FEWEST} or more "

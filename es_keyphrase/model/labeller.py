@@ -1,6 +1,7 @@
 """The parts of a model that give labels: its signals, and how each method blends them."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ..core.errors import ModelError
@@ -8,6 +9,7 @@ from ..core.rows import Method
 from ..labelling.calibration import Calibration
 from ..labelling.protocol import Scheme, Signal
 from ..labelling.signals import KINDS, Vote, Weights, cues_of, used_by
+from ..labelling.subject import Subject
 from .packing import decoding
 
 if TYPE_CHECKING:
@@ -35,7 +37,15 @@ class Labeller:
         model.require_labels()
         self._model, self._arrays = model, arrays
         self._signals: dict[str, Signal] = {Vote.name: Vote()}
-        self.multi = next(iter(model.calibrations.values())).multi
+        fit = next(iter(model.calibrations.values()))
+        self.scheme = Scheme(
+            model.classes,
+            fit.multi,
+            fit.shortlisted,
+            model.hierarchy,
+            model.analyzer,
+            model.settings,
+        )
         self._kinds = [it for it in KINDS if it is Vote or part_of(it) in model.parts]
         weighed = {name for fit in model.calibrations.values() for name in fit.coefficients}
         if unknown := {name for name in weighed if "." in name} - cues_of(KINDS, True).keys():
@@ -48,13 +58,19 @@ class Labeller:
         model, kinds = self._model, used_by(method, self._kinds)
         for kind in kinds:
             if kind.name not in self._signals:
-                scheme = Scheme(
-                    model.classes, self.multi, model.hierarchy, model.analyzer, model.settings
-                )
                 with decoding():
                     arrays = self._arrays(part_of(kind))
-                    self._signals[kind.name] = kind.from_arrays(arrays, model.authority, scheme)
+                    self._signals[kind.name] = kind.from_arrays(
+                        arrays, model.authority, self.scheme
+                    )
         return [self._signals[kind.name] for kind in kinds]
+
+    @cached_property
+    def subject(self) -> Subject | None:
+        if "subject" not in self._model.parts:
+            return None
+        with decoding():
+            return Subject.from_arrays(self._arrays("subject"))
 
     def is_loaded(self, method: Method) -> bool:
         return all(kind.name in self._signals for kind in used_by(method, self._kinds))
@@ -63,5 +79,5 @@ class Labeller:
         """Return the validated blend, or the default one for a method that the model predates."""
         if method in self._model.calibrations:
             return self._model.calibrations[method]
-        cues = cues_of(used_by(method, self._kinds), self.multi)
-        return Calibration.default(method, self.multi, cues)
+        cues = cues_of(used_by(method, self._kinds), self.scheme.multi)
+        return Calibration.default(method, self.scheme, cues)

@@ -19,6 +19,8 @@ from ..core.sparse import Sparse, pointers
 from ..labelling.folds import assign_folds
 from ..labelling.hierarchy import Hierarchy
 from ..labelling.protocol import Batch, Scheme, Signal, Source
+from ..labelling.shortlist import FEW_CLASSES
+from ..labelling.subject import Subject
 from ..labelling.validation import (
     FEWEST,
     FOLDS,
@@ -143,7 +145,10 @@ class Lesson:
                 f"`max_class_share=` is {share}, less than one of the {len(self.classes)} classes, "
                 f"so no phrase would be kept. Give {least} or more."
             )
-        extra = [Record("", (("", name),), (it,)) for it, name in settings.label_names.items()]
+        shortlisted = len(self.classes) > FEW_CLASSES
+        # Among many classes, a name is found by the signal of names alone.
+        names = {} if shortlisted else settings.label_names
+        extra = [Record("", (("", name),), (label,)) for label, name in names.items()]
         extra += map(Record.of, settings.curation.pinned)
         everything = [*records, *extra]
         self.analyzer = Analyzer(settings.languages)
@@ -171,7 +176,7 @@ class Lesson:
         own = lengths[: len(records)]
         multi = bool((own > 1).sum() > _MULTI_SHARE * (own > 0).sum())
         hierarchy = Hierarchy(self.classes, settings.label_vocabulary)
-        self.scheme = Scheme(self.classes, multi, hierarchy, self.analyzer, settings)
+        self.scheme = Scheme(self.classes, multi, shortlisted, hierarchy, self.analyzer, settings)
         self.source = Source(self.corpus)
 
     def course(self, keep_stop_words: bool) -> Course:
@@ -190,7 +195,8 @@ class Lesson:
 
         labelling = len(self.classes) > 1
         words = np.median(np.diff(self.corpus.doc_ptr))
-        in_doubt = labelling and not self.settings.mining.binary and words < _SHORT_TEXT
+        settled = self.settings.mining.binary or self.scheme.shortlisted
+        in_doubt = labelling and not settled and words < _SHORT_TEXT
         final = None if in_doubt else start(self._fit, False)
         fold = assign_folds(self.records, FOLDS) if labelling else None
         trials = {
@@ -206,7 +212,7 @@ class Lesson:
             task.result()
             progress("Learning", done, len(tasks) + bool(in_doubt))
         results = {
-            keep: validate([task.result() for task in own], self.scheme.multi)
+            keep: validate([task.result() for task in own], self.scheme)
             for keep, own in trials.items()
         } or {False: Validated({}, {}, 0)}
         keep = max(results, key=lambda keep: results[keep].scores.get("auto", 0))
@@ -219,7 +225,7 @@ class Lesson:
         parts, counts, signals = final.result() if final else self._fit(keep)
         validated = results[keep]
         if labelling:
-            calibrations = default_calibrations(signals, self.scheme.multi) | validated.calibrations
+            calibrations = default_calibrations(signals, self.scheme) | validated.calibrations
             validated = validated._replace(calibrations=calibrations)
         return keep, validated, {**parts, **readable.result()}, counts
 
@@ -243,5 +249,7 @@ class Lesson:
         if len(self.classes) > 1:
             batch = Batch(corpus, authority, found, source=self.source)
             signals = learn_signals(batch, known, self.scheme)
+            names = self.analyzer.analyze_texts(self.settings.label_names.values())
+            parts["subject"] = Subject.learn(corpus, known, names).to_arrays()
         parts |= {part_of(it): arrays for it in signals if (arrays := it.to_arrays())}
         return parts, {"phrases": int(authority.listed.sum())}, signals

@@ -99,7 +99,7 @@ def test_a_new_label_counts_without_mining_again(cluster, index_name):
 def test_an_index_with_no_labels_says_so(cluster, index_name):
     es_keyphrase.index(cluster, index_name, [{"text": "Mild asthma."}, {"text": "Severe asthma."}])
 
-    with pytest.raises(ModelError, match="--label-field"):
+    with pytest.raises(ModelError, match="`label_field=`"):
         es_keyphrase.classify(cluster, index_name, "asthma")
 
 

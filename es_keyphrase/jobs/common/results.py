@@ -4,7 +4,7 @@ from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
 
-from ...core.rows import Answer, KeywordRow, PhraseRow
+from ...core.rows import Answer, KeywordRow, Neighbour, PhraseRow
 
 
 class Snippet(TypedDict):
@@ -16,12 +16,6 @@ class Snippet(TypedDict):
     marks: list[list[int]]
     negated: list[bool]  # one flag a mark
     more: bool  # the field goes on after it
-
-
-class Neighbour(TypedDict):
-    id: str
-    score: float
-    labels: list[str]
 
 
 class Hit(Neighbour):

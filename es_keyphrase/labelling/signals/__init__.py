@@ -5,12 +5,16 @@ from typing import TypeVar
 
 from ...core.rows import Method
 from ..protocol import Cue, Signal
+from .family import Family
+from .names import Names
+from .topics import Topics
+from .triggers import Triggers
 from .vote import Vote
 from .weights import Weights
 
 __all__ = ["KINDS", "Vote", "Weights", "cues_of", "used_by"]
 
-KINDS: tuple[type[Signal], ...] = (Weights, Vote)
+KINDS: tuple[type[Signal], ...] = (Weights, Vote, Triggers, Family, Names, Topics)
 
 
 S = TypeVar("S", bound=Signal | type[Signal])

@@ -5,12 +5,11 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ...core.sparse import best_places
 from ...mining.authority import Authority
 from ...mining.weighting import Labelled
 from ..paper import vote
 from ..protocol import Batch, Cue, Opinion, Scheme
-from ..shortlist import row_best
+from ..shortlist import heads, row_best
 
 _PROPOSED = 40
 
@@ -32,9 +31,9 @@ class Vote:
     def opinion(self, batch: Batch) -> Opinion:
         assert batch.neighbours is not None
         shares = vote(*batch.neighbours)
-        ptr, best = best_places(shares.values, shares.ptr, _PROPOSED)
-        proposals = shares._replace(ptr=ptr, ids=shares.ids[best], values=shares.values[best])
-        return Opinion(lambda shortlist: {"share": shortlist.pick(shares)}, proposals)
+        return Opinion(
+            lambda shortlist: {"share": shortlist.pick(shares)}, heads(shares, _PROPOSED)
+        )
 
     def to_arrays(self) -> dict[str, Any]:
         return {}

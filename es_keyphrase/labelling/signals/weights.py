@@ -9,19 +9,21 @@ import numpy as np
 
 from ...core.hashing import SortedKeys
 from ...core.kernel import kernel
-from ...core.sparse import Bools, Floats, Ints, Sparse, check_rows, columns, pointers
-from ...mining.authority import Authority, Found
+from ...core.sparse import Floats, Ints, Sparse, columns, pointers
+from ...mining.authority import Authority
 from ...mining.weighting import Labelled
-from ...text.corpus import Corpus
-from .. import svm
+from ..linear import Linear
 from ..protocol import Batch, Cue, Opinion, Scheme
-from ..shortlist import row_best
+from ..reasons import Reasons, of_phrases
+from ..shortlist import Shortlist, heads, row_best
 from ..subwords import NONE, Subwords, learn_subwords
 
 _SUBWORD_SHARE = 0.4  # of a vector's squared length
+_PLENTY = 50_000  # records, from which sub-words cost a shortlisted model much and gain it nothing
 _MANY_PHRASES = 100_000
-_LEVELS = 32_767
 _CLOSE = 0.5  # a gap to the best margin counts less and less from about here
+_MEASURED = 150
+_PROPOSED = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,97 +38,101 @@ class Weights:
     )
 
     subwords: Subwords
-    ptr: Ints  # (n_features + 1,) uint32
-    labels: Ints  # uint16
-    weights: Ints  # int16, in units of `scale`
-    scale: float
-    bias: Floats  # (n_classes,)
+    linear: Linear
+    # In a unit vector a few words weigh as much as a whole record. With several labels that would
+    # give each word's labels at once, so a text of fewer terms than this is weighed as a part.
+    usual_terms: int
+    shortlisted: bool
 
     @classmethod
-    def learn(cls, batch: Batch, known: Labelled, scheme: Scheme) -> "Weights":
-        return _learn(batch.corpus, batch.found, batch.authority, known, scheme.multi)
+    def learn(cls, batch: Batch, known: Labelled, scheme: Scheme) -> Self:
+        subwords, vectors, n_phrases = NONE, batch.whole, len(batch.authority.table)
+        if batch.authority.settings.binary:
+            linear = _on_shared_phrases(vectors, n_phrases, known, scheme.multi)
+        else:
+            if not scheme.shortlisted or vectors.n_rows < _PLENTY:
+                subwords, runs = learn_subwords(batch.corpus, batch.found, known)
+                vectors = _beside(vectors, runs, n_phrases) if len(subwords.table) else vectors
+                del runs
+            n_features = n_phrases + len(subwords.table)
+            linear = Linear.train(vectors, n_features, n_phrases, known, scheme.multi)
+        lengths = np.sort(np.diff(batch.found.stream.doc_ptr)[known.weights > 0])
+        usual = int(lengths[len(lengths) // 20]) if scheme.multi else 0
+        return cls(subwords, linear, usual, scheme.shortlisted)
 
     def opinion(self, batch: Batch) -> Opinion:
-        margins = self.scores(batch.corpus, batch.found, batch.whole)
-        return Opinion(lambda shortlist: {"margin": shortlist.pick_dense(margins)})
+        def reasons(chosen: Sparse) -> Reasons:
+            scaled = batch.whole._replace(values=batch.whole.values * self.linear.scale)
+            return of_phrases(batch.found, scaled, self.linear.table, chosen)
 
-    def scores(self, corpus: Corpus, found: Found, phrases: Sparse) -> Floats:
-        """Return (n_docs, n_classes) margins, given the records' whole phrase vectors."""
-        vectors = phrases
+        vectors = self._vectors(batch)
+        if not self.shortlisted:
+            margins = self.linear.margins(vectors)
+            return Opinion(lambda it: {"margin": it.pick_dense(margins)}, reasons=reasons)
+        sums = self.linear.best_sums(vectors, _MEASURED)
+
+        def measures(shortlist: Shortlist) -> dict[str, Floats]:
+            return {"margin": shortlist.pick(sums) + shortlist.of_classes(self.linear.bias)}
+
+        return Opinion(measures, heads(sums, _PROPOSED), reasons=reasons)
+
+    def _vectors(self, batch: Batch) -> Sparse:
+        vectors = batch.whole
         if len(self.subwords.table):
-            offset = len(self.ptr) - 1 - len(self.subwords.table)
-            vectors = _beside(phrases, self.subwords.vectors(corpus, found), offset)
-        sums = _product(*vectors[::-1], self.ptr, self.labels, self.weights, len(self.bias))
-        return sums * np.float32(self.scale) + self.bias
-
-    def support(self, phrases: Sparse, labels: Bools) -> Floats:
-        """Return what each entry of the phrase vectors adds to its record's marked labels."""
-        return _support(*phrases[::-1], self.ptr, self.labels, self.weights, labels)
+            runs = self.subwords.vectors(batch.corpus, batch.found)
+            vectors = _beside(vectors, runs, len(batch.authority.table))
+        if self.usual_terms:
+            part = np.minimum(np.diff(batch.found.stream.doc_ptr) / self.usual_terms, 1)
+            scale = np.repeat(np.sqrt(part).astype(np.float32), np.diff(vectors.ptr))
+            vectors = vectors._replace(values=vectors.values * scale)
+        return vectors
 
     def to_arrays(self) -> dict[str, Any]:
         return {
             "subword_keys": self.subwords.table.keys,
             "subword_weight": self.subwords.weight,
-            "counts": np.diff(self.ptr).astype(np.uint8 if len(self.bias) < 256 else np.uint16),
-            "labels": self.labels.astype(np.uint8 if len(self.bias) < 256 else np.uint16),
-            "weights": self.weights,
-            "scale": np.array([self.scale]),
-            "bias": self.bias,
+            "usual_terms": np.array([self.usual_terms], np.int64),
+            **self.linear.to_arrays(),
         }
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any], authority: Authority, scheme: Scheme) -> Self:
-        n_phrases, n_classes = len(authority.table), len(scheme.classes)
-        keys, weight, counts, labels = columns(
-            arrays, subword_keys="i8", subword_weight="f4", counts="u1 u2", labels="u1 u2"
-        )
-        weights, (scale,), bias = columns(arrays, weights="i2", scale="f8", bias="f4")
-        ptr = pointers(counts)
-        check_rows(ptr, labels, n_phrases + len(keys), n_classes)
-        if (len(weights), len(bias), len(weight)) != (len(labels), n_classes, len(keys)):
-            raise ValueError("the weights do not fit the classes")
-        if not 0 <= scale < 1e6 or np.abs(bias).max(initial=0) > 1e6:
-            raise ValueError("the weights are out of range")
-        subwords = Subwords(SortedKeys(keys), weight)
-        return cls(subwords, ptr.astype(np.uint32), labels.astype(np.uint16), weights, scale, bias)
+        keys, weight = columns(arrays, subword_keys="i8", subword_weight="f4")
+        (usual,) = columns(arrays, usual_terms="i8")[0] if "usual_terms" in arrays else (0,)
+        if len(weight) != len(keys) or usual < 0:
+            raise ValueError("the sub-words do not fit their weights")
+        linear = Linear.from_arrays(arrays, len(authority.table) + len(keys), len(scheme.classes))
+        return cls(Subwords(SortedKeys(keys), weight), linear, int(usual), scheme.shortlisted)
 
 
-def _learn(
-    corpus: Corpus, found: Found, authority: Authority, known: Labelled, multi: bool
-) -> Weights:
-    subwords, vectors, n_phrases = NONE, authority.whole(found.counts), len(authority.table)
-    if authority.settings.binary:
-        # In a small class the paper's rule lists every phrase of every record. When that makes
-        # too many, those of a single record are skipped, unless it is a label's name.
-        shared = np.bincount(vectors.ids, minlength=n_phrases) > (n_phrases > _MANY_PHRASES)
-        shared[vectors.take(np.flatnonzero(known.weights == 0)).ids] = True
-        n_shared = int(shared.sum())
-        weights, bias = svm.train(vectors.only(shared), n_shared, n_shared, known, multi)
-        weights = weights._replace(ptr=weights.ptr[pointers(shared)])
-    else:
-        subwords, runs = learn_subwords(corpus, found, known)
-        vectors = _beside(vectors, runs, n_phrases) if len(subwords.table) else vectors
-        del runs
-        weights, bias = svm.train(vectors, n_phrases + len(subwords.table), n_phrases, known, multi)
-    scale = float(np.abs(weights.values).max(initial=1e-9)) / _LEVELS
-    levels = np.rint(weights.values / scale).astype(np.int16)
-    ptr, labels = weights.ptr.astype(np.uint32), weights.ids.astype(np.uint16)
-    return Weights(subwords, ptr, labels, levels, scale, bias)
+def _on_shared_phrases(vectors: Sparse, n_phrases: int, known: Labelled, multi: bool) -> Linear:
+    """Train under the paper's rule, which in a small class lists every phrase of every record.
+
+    When that makes too many, those of a single record are skipped, unless it is a label's name.
+    """
+    shared = np.bincount(vectors.ids, minlength=n_phrases) > (n_phrases > _MANY_PHRASES)
+    shared[vectors.take(np.flatnonzero(known.weights == 0)).ids] = True
+    n_shared = int(shared.sum())
+    linear = Linear.train(vectors.only(shared), n_shared, n_shared, known, multi)
+    return linear._replace(table=linear.table._replace(ptr=linear.table.ptr[pointers(shared)]))
 
 
 def _beside(phrases: Sparse, runs: Sparse, offset: int) -> Sparse:
+    """Join each record's two unit vectors into one, in which the runs' ids start at `offset`."""
     ptr = phrases.ptr + runs.ptr
     ids, values = np.empty(ptr[-1], np.int32), np.empty(ptr[-1], np.float32)
-    _place(*phrases[::-1], ptr[:-1], 0, math.sqrt(1 - _SUBWORD_SHARE), ids, values)
-    starts = phrases.ptr[1:] + runs.ptr[:-1]
-    _place(*runs[::-1], starts, offset, math.sqrt(_SUBWORD_SHARE), ids, values)
+    for part, starts, shift, share in (
+        (phrases, ptr[:-1], 0, 1 - _SUBWORD_SHARE),
+        (runs, phrases.ptr[1:] + runs.ptr[:-1], offset, _SUBWORD_SHARE),
+    ):
+        _place(part.ids, part.values, part.ptr, starts, shift, math.sqrt(share), ids, values)
     return Sparse(ptr, ids, values)
 
 
 @kernel
 def _place(
-    values: Floats,
     ids: Ints,
+    values: Floats,
     ptr: Ints,
     starts: Ints,
     offset: int,
@@ -134,43 +140,8 @@ def _place(
     to_ids: Ints,
     to_values: Floats,
 ) -> None:
+    """Copy each sparse row to its place in `starts`, with its ids shifted and its values scaled."""
     for doc in range(len(starts)):
         shift = starts[doc] - ptr[doc]
         for i in range(ptr[doc], ptr[doc + 1]):
             to_ids[i + shift], to_values[i + shift] = ids[i] + offset, float(values[i]) * factor
-
-
-@kernel
-def _product(
-    values: Floats, ids: Ints, ptr: Ints, weight_ptr: Ints, labels: Ints, weights: Ints, n: int
-) -> Floats:
-    sums = np.zeros((len(ptr) - 1, n), np.float32)
-    for doc in range(len(sums)):
-        row = sums[doc]
-        for i in range(ptr[doc], ptr[doc + 1]):
-            value = values[i]
-            # Unsigned indices spare the test for a negative one, which is half of this loop.
-            for j in range(np.uint64(weight_ptr[ids[i]]), np.uint64(weight_ptr[ids[i] + 1])):
-                row[labels[j]] += value * np.float32(weights[j])
-    return sums
-
-
-@kernel
-def _support(
-    values: Floats,
-    ids: Ints,
-    ptr: Ints,
-    weight_ptr: Ints,
-    labels: Ints,
-    weights: Ints,
-    marked: Bools,
-) -> Floats:
-    support = np.zeros(len(values), np.float32)
-    for doc in range(len(ptr) - 1):
-        row = marked[doc]
-        for i in range(ptr[doc], ptr[doc + 1]):
-            total = 0
-            for j in range(np.uint64(weight_ptr[ids[i]]), np.uint64(weight_ptr[ids[i] + 1])):
-                total += int(weights[j]) * int(row[labels[j]])
-            support[i] = total * float(values[i])
-    return support

@@ -1,0 +1,95 @@
+"""The weights of a linear model, pruned and kept in 16 bits."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..core.kernel import kernel
+from ..core.sparse import Floats, Ints, Sparse, check_rows, columns, pointers
+from ..mining.weighting import Labelled
+from . import sparse_svm, svm
+from .neighbours import best_products
+from .shortlist import FEW_CLASSES
+
+_LEVELS = 32_767
+
+
+class Linear(NamedTuple):
+    table: Sparse  # (n_features, n_classes): uint32 boundaries, unsigned classes, int16 weights
+    scale: float  # the unit of the weights
+    bias: Floats  # (n_classes,)
+
+    @classmethod
+    def train(
+        cls, vectors: Sparse, n_features: int, n_phrases: int, known: Labelled, multi: bool
+    ) -> "Linear":
+        """Train an SVM for each class. The first `n_phrases` features are phrases."""
+        members = known.members
+        bias = np.full(known.n_classes, sparse_svm.BIAS, np.float32)
+        taught = np.flatnonzero(np.diff(members.ptr))
+        if known.n_classes <= FEW_CLASSES:
+            weights, bias = svm.train(vectors, n_features, n_phrases, known, multi)
+        elif 0 < len(taught) <= FEW_CLASSES:  # the rest are known only by their names
+            labels = known.labels._replace(ids=taught.searchsorted(known.labels.ids))
+            fewer = known._replace(labels=labels, n_classes=len(taught))
+            weights, bias[taught] = svm.train(vectors, n_features, n_phrases, fewer, multi)
+            weights = weights._replace(ids=taught[weights.ids])
+        else:
+            weights = sparse_svm.train(vectors, n_features, members)
+        scale = float(np.abs(weights.values).max(initial=1e-9)) / _LEVELS
+        levels: Any = np.rint(weights.values / scale).astype(np.int16)
+        return cls(_compact(weights.ptr, weights.ids, levels, len(bias)), scale, bias)
+
+    def margins(self, vectors: Sparse) -> Floats:
+        """Return (n_docs, n_classes)."""
+        sums = _product(vectors.ids, vectors.values, vectors.ptr, *self.table, len(self.bias))
+        return sums * np.float32(self.scale) + self.bias
+
+    def best_sums(self, vectors: Sparse, size: int) -> Sparse:
+        """Return each record's `size` best margins, without their biases."""
+        sums = best_products(vectors, self.table, len(self.bias), size)
+        return sums._replace(values=sums.values * np.float32(self.scale))
+
+    def to_arrays(self) -> dict[str, Any]:
+        narrow = np.min_scalar_type(len(self.bias))
+        return {
+            "counts": np.diff(self.table.ptr).astype(narrow),
+            "labels": self.table.ids.astype(narrow),
+            "weights": self.table.values,
+            "scale": np.array([self.scale]),
+            "bias": self.bias,
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any], n_features: int, n_classes: int) -> "Linear":
+        counts, labels = columns(arrays, counts="u1 u2 u4", labels="u1 u2 u4")
+        weights, (scale,), bias = columns(arrays, weights="i2", scale="f8", bias="f4")
+        ptr = pointers(counts)
+        check_rows(ptr, labels, n_features, n_classes)
+        if (len(weights), len(bias)) != (len(labels), n_classes):
+            raise ValueError("the weights do not fit the classes")
+        if not 0 <= scale < 1e6 or np.abs(bias).max(initial=0) > 1e6:
+            raise ValueError("the weights are out of range")
+        return cls(_compact(ptr, labels, weights, n_classes), scale, bias)
+
+
+def _compact(ptr: Ints, labels: Ints, levels: Any, n_classes: int) -> Sparse:
+    kind = np.promote_types(np.min_scalar_type(n_classes), np.uint16)
+    return Sparse(ptr.astype(np.uint32), labels.astype(kind), levels)
+
+
+@kernel
+def _product(
+    ids: Ints, values: Floats, ptr: Ints, weight_ptr: Ints, labels: Ints, weights: Any, n: int
+) -> Floats:
+    """Multiply the sparse rows `ids`, `values` and `ptr` by `Linear.table`, of `n` classes."""
+    sums = np.zeros((len(ptr) - 1, n), np.float32)
+    for doc in range(len(sums)):
+        row = sums[doc]
+        for i in range(ptr[doc], ptr[doc + 1]):
+            value = values[i]
+            # Unsigned indices spare the test for a negative one, which is half of this loop.
+            for j in range(np.uint64(weight_ptr[ids[i]]), np.uint64(weight_ptr[ids[i] + 1])):
+                row[labels[j]] += value * np.float32(weights[j])
+    return sums

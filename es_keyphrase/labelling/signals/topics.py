@@ -1,0 +1,178 @@
+"""Short dense vectors for phrases and classes, through which many classes share what they learn.
+
+A class with a few records comes to lie near those that share its words or its records, and so is
+found by phrases that none of its own records had. The vectors are fitted by a softmax over a
+sample of the classes, with Adagrad.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from ...core.kernel import kernel
+from ...core.sparse import Floats, Ints, Sparse, columns, owners
+from ...mining.authority import Authority
+from ...mining.weighting import Labelled, unit_vectors
+from ..protocol import Batch, Cue, Opinion, Scheme
+from ..shortlist import Shortlist, row_best
+
+_DIMENSIONS = 128
+_FEWEST = 1_000  # labelled records in a fold, below which nothing is gained
+_PHRASES = 150_000  # the commonest
+_READ = 64  # of a record's phrases, the heaviest
+_EPOCHS = (4, 10)  # the fewest and the most
+_VISITS = 1_000_000  # of records, aimed at
+_STEP = 256  # records at a time; their labels, and as many drawn at random, make the sample
+_DROPPED = 0.2  # of a record's phrases at each visit, so that no one phrase is relied on
+_RATES = (1.0, 0.6)  # for phrases and for classes
+_UNLIKELY = 9.0  # log-probabilities further below zero are all the same
+
+
+@dataclass(frozen=True, eq=False)
+class Topics:
+    name: ClassVar[str] = "topics"
+    cues: ClassVar[tuple[Cue, ...]] = (Cue("log", "log"),)
+
+    rows: Ints  # (n_phrases,) int32, each phrase's row of `phrases`; row 0 is all zeros
+    phrases: Ints  # (n_rows, _DIMENSIONS) int8
+    classes: Ints  # (n_classes, _DIMENSIONS) int8
+    scale: float  # of the product of two such rows
+    prior: Floats  # (n_classes,) float32, the log of each class's size
+
+    @classmethod
+    def learn(cls, batch: Batch, known: Labelled, scheme: Scheme) -> Self | None:
+        docs = np.flatnonzero(np.diff(known.labels.ptr))
+        if not scheme.shortlisted or len(docs) < _FEWEST:
+            return None
+        vectors = _heaviest(batch).take(docs)
+        records = np.bincount(vectors.ids, minlength=len(batch.authority.table))
+        kept = np.argsort(-records, kind="stable")[: min(_PHRASES, np.count_nonzero(records > 1))]
+        rows = np.zeros(len(records), np.int32)
+        rows[kept] = np.arange(1, len(kept) + 1)
+        ids = rows[vectors.ids]
+        vectors = Sparse(vectors.ptr, ids, vectors.values * (ids > 0))
+        prior = np.log(np.bincount(known.labels.ids, minlength=known.n_classes) + 0.5)
+        prior = prior.astype(np.float32)
+        phrases, classes = _fit(vectors, len(kept) + 1, known.labels.take(docs), prior)
+        steps = [max(float(np.abs(it).max()), 1e-9) / 127 for it in (phrases, classes)]
+        levels = [
+            np.rint(it / step).astype(np.int8)
+            for it, step in zip((phrases, classes), steps, strict=True)
+        ]
+        return cls(rows, levels[0], levels[1], steps[0] * steps[1], prior)
+
+    def opinion(self, batch: Batch) -> Opinion:
+        vectors = _heaviest(batch)
+        points = _sums(self.rows[vectors.ids], vectors.values, vectors.ptr, self.phrases)
+
+        def measures(shortlist: Shortlist) -> dict[str, Floats]:
+            known = (shortlist.classes >= 0) & (shortlist.classes < len(self.prior))
+            classes = np.where(known, shortlist.classes, np.int32(0))
+            logits = _products(classes, points, self.classes) * self.scale + self.prior[classes]
+            logits = np.where(known, logits, np.float32(-1e9))
+            logits -= row_best(logits)
+            logits -= np.log(np.exp(logits).sum(axis=1, keepdims=True))
+            return {"log": np.maximum(logits + _UNLIKELY, 0)}
+
+        return Opinion(measures)
+
+    def to_arrays(self) -> dict[str, Any]:
+        vectors = {"phrases": self.phrases.ravel(), "classes": self.classes.ravel()}
+        return {"rows": self.rows, **vectors, "scale": np.array([self.scale]), "prior": self.prior}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any], authority: Authority, scheme: Scheme) -> Self:
+        rows, phrases, classes = columns(arrays, rows="i4", phrases="i1", classes="i1")
+        (scale,), prior = columns(arrays, scale="f8", prior="f4")
+        classes = classes.reshape(len(scheme.classes), -1)
+        phrases = phrases.reshape(-1, classes.shape[1])
+        in_range = 0 <= rows.min(initial=0) <= rows.max(initial=0) < len(phrases) and scale < 1e6
+        if not in_range or (len(rows), len(prior)) != (len(authority.table), len(classes)):
+            raise ValueError("the topics do not fit the model")
+        return cls(rows, phrases, classes, float(scale), prior)
+
+
+def _heaviest(batch: Batch) -> Sparse:
+    most = np.full(len(batch.corpus), _READ)
+    return unit_vectors(batch.found.counts, batch.authority.weight, most=most)
+
+
+def _fit(vectors: Sparse, n_rows: int, labels: Sparse, prior: Floats) -> tuple[Floats, Floats]:
+    """Return the vectors of the phrases and of the classes."""
+    random, n_docs, n_classes = np.random.default_rng(0), vectors.n_rows, len(prior)
+    phrases = np.zeros((n_rows, _DIMENSIONS), np.float32)
+    classes = random.standard_normal((n_classes, _DIMENSIONS), np.float32)
+    classes *= 0.3 / math.sqrt(_DIMENSIONS)
+    phrase_squares, class_squares = np.ones(n_rows, np.float32), np.ones(n_classes, np.float32)
+    # A class that is seldom in the sample stands for those that are not, and counts the more.
+    sampled = -np.expm1(-_STEP * (np.exp(prior) / n_docs + 1 / n_classes))
+    offset = (prior - np.log(sampled)).astype(np.float32)
+    for _ in range(np.clip(round(_VISITS / n_docs), *_EPOCHS)):
+        for docs in np.array_split(random.permutation(n_docs), n_docs // _STEP):
+            (ptr, ids, values), own = vectors.take(docs), labels.take(docs)
+            values *= (random.random(len(values)) >= _DROPPED) / np.float32(1 - _DROPPED)
+            sample = np.unique(np.append(own.ids, random.integers(0, n_classes, _STEP)))
+            right = owners(own.ptr), sample.searchsorted(own.ids)
+            points, targets = _sums(ids, values, ptr, phrases), classes[sample]
+            errors = points @ targets.T
+            errors += offset[sample]
+            errors[right] += prior[own.ids] - offset[own.ids]
+            errors -= row_best(errors)
+            np.exp(errors, out=errors)
+            errors *= (np.diff(own.ptr) / errors.sum(axis=1)).astype(np.float32)[:, None]
+            errors[right] -= 1
+            slopes = errors.T @ points
+            class_squares[sample] += np.einsum("ij,ij->i", slopes, slopes)
+            slopes *= (_RATES[1] / np.sqrt(class_squares[sample]))[:, None]
+            classes[sample] = targets - slopes
+            _step(ids, values, ptr, errors @ targets, phrases, phrase_squares)
+    return phrases, classes
+
+
+@kernel
+def _sums(ids: Ints, values: Floats, ptr: Ints, table: Any) -> Floats:
+    """Multiply the sparse rows `ids`, `values` and `ptr` by `table`, (n_ids, n_dimensions)."""
+    sums = np.zeros((len(ptr) - 1, table.shape[1]), np.float32)
+    for doc in range(len(sums)):
+        point = sums[doc]
+        for i in range(ptr[doc], ptr[doc + 1]):
+            value, row = values[i], table[ids[i]]
+            for j in range(len(point)):
+                point[j] += value * np.float32(row[j])
+    return sums
+
+
+@kernel
+def _products(classes: Ints, points: Floats, table: Ints) -> Floats:
+    """Multiply each record's point, (n_docs, n_dimensions), by its `classes`' rows of `table`."""
+    products = np.empty(classes.shape, np.float32)
+    for doc in range(len(classes)):
+        for place in range(classes.shape[1]):
+            total, row = 0.0, table[classes[doc, place]]
+            for j in range(len(row)):
+                total += float(points[doc, j]) * int(row[j])
+            products[doc, place] = total
+    return products
+
+
+@kernel
+def _step(
+    ids: Ints, values: Floats, ptr: Ints, slopes: Floats, table: Floats, squares: Floats
+) -> None:
+    """Move the rows of `table` that `_sums` read against `slopes`, (n_docs, n_dimensions).
+
+    squares: (n_ids,) Adagrad's running sums, which slow a row down as it is learned.
+    """
+    for doc in range(len(slopes)):
+        slope, square = slopes[doc], 0.0
+        for j in range(len(slope)):
+            square += float(slope[j]) ** 2
+        for i in range(ptr[doc], ptr[doc + 1]):
+            squares[ids[i]] += square * float(values[i]) ** 2
+            size = np.float32(_RATES[0] * float(values[i]) / math.sqrt(squares[ids[i]]))
+            row = table[ids[i]]
+            for j in range(len(row)):
+                row[j] -= size * slope[j]
