@@ -13,6 +13,7 @@ from .evaluation.offline import evaluate_model as evaluate_model
 from .evaluation.report import html_report as html_report
 from .jobs.analyze import analyze as analyze
 from .jobs.annotate import annotate as annotate
+from .jobs.audit import audit as audit
 from .jobs.check import check as check
 from .jobs.classify import classify as classify
 from .jobs.classify import classify_many as classify_many
@@ -38,6 +39,12 @@ from .jobs.phrases import phrases as phrases
 from .jobs.phrases import terms as terms
 from .jobs.record import record as record
 from .jobs.remove import remove as remove
+from .jobs.review import review as review
+from .jobs.review_decisions import decide as decide
+from .jobs.review_decisions import decisions as decisions
+from .jobs.review_decisions import review_progress as review_progress
+from .jobs.review_decisions import undo as undo
+from .jobs.review_sheets import write_review_sheet as write_review_sheet
 from .jobs.rollback import rollback as rollback
 from .jobs.search import phrase_query as phrase_query
 from .jobs.search import search as search

@@ -85,3 +85,10 @@ DECISION: TableColumns = {
     "ranking": lambda row: scored(row["ranking"]),
 }
 """A sheet's columns for the labels that a record was given."""
+
+
+def progress_sentence(progress: ResultRow, index: str) -> str:
+    """Say how many records have been reviewed, and whether it is time to mine again."""
+    counts = f"Decided records: {progress['total']:,}; new to the model: {progress['new']:,}."
+    advice = f" That is enough to mine again: run `es-keyphrase mine {index}`."
+    return counts + (advice if progress["enough"] else "")

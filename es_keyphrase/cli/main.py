@@ -14,7 +14,17 @@ from .messages import reporting
 from .registry import COMMANDS, SETTINGS
 
 # The modules of this package that declare commands, in the order in which the help lists them.
-_MODULES = ("local", "writes", "searches", "texts", "phrases", "serve", "evaluate", "offline")
+_MODULES = (
+    "local",
+    "writes",
+    "searches",
+    "texts",
+    "review",
+    "phrases",
+    "serve",
+    "evaluate",
+    "offline",
+)
 
 
 class _Group(TyperGroup):

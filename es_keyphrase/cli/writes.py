@@ -10,6 +10,7 @@ import typer
 
 import es_keyphrase
 
+from .cells import progress_sentence
 from .messages import with_flags
 from .output import Output, ResultRow, print_table, print_text, progress_bars
 from .parameters import AsJson, IndexName, ModelFile, ModelToRead, RecordFiles
@@ -152,6 +153,8 @@ def _show_status(report: ResultRow, output: Output) -> None:
         print_text()
         names = ("role", "version", "created", "records")
         print_table(report["versions"], {name.capitalize(): name for name in names})
+        if report["decisions"]["total"]:
+            print_text("\n" + progress_sentence(report["decisions"], report["index"]))
 
 
 @command("rollback", "rollback", page="operations")

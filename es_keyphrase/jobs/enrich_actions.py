@@ -17,6 +17,7 @@ from ..engine.client.bodies import request_json
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.client.failures import RequestError
 from ..engine.store import models as store
+from ..engine.store.decisions import History, histories_of
 from ..engine.store.members import members
 from ..engine.store.stamps import Extras
 from ..engine.write import creation, hazards, indices, switch
@@ -91,7 +92,11 @@ def _enriched(
         if whole and (unmapped := _left_unmapped(cluster, live, may_map)):
             warn_of(unmapped)
         elif whole:
-            _add_fields(switch.live_enricher(cluster, state, extras), whole)
+            # A name that hides records must not show what was decided on them.
+            decided = histories_of(
+                cluster, state, [] if live.narrowed else [it["_id"] for it in whole]
+            )
+            _add_fields(switch.live_enricher(cluster, state, extras), whole, decided)
         yield from batch
 
 
@@ -182,7 +187,9 @@ def _document(given: Any) -> dict[str, Any]:
     raise InputError("Its _source is not a JSON object. Give the document as a dict.")
 
 
-def _add_fields(enricher: Enricher, actions: list[dict[str, Any]]) -> None:
+def _add_fields(
+    enricher: Enricher, actions: list[dict[str, Any]], decided: Mapping[str, History]
+) -> None:
     name = enricher.state.object_name
     sources, needs = [], []
     for action in actions:
@@ -191,7 +198,8 @@ def _add_fields(enricher: Enricher, actions: list[dict[str, Any]]) -> None:
             if not is_ours(source.get(name)):
                 raise InputError(f"It has a field named {name!r}, where our fields go. Rename it.")
             # As the cluster will return it: dates and the like become text on the way.
-            needs.append(enricher.need(action["_id"], loads(request_json(source)), None))
+            id, stored = action["_id"], loads(request_json(source))
+            needs.append(enricher.need(id, stored, None, decided.get(id, ())))
         except InputError as error:
             raise type(error)(f"Record {action['_id']!r}: {error}") from None
         sources.append(source)

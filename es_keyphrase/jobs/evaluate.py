@@ -12,6 +12,7 @@ from ..engine.query.hits import Retrieved
 from ..engine.query.neighbours import labelled, like_this, nearest
 from ..engine.query.queries import user_filter
 from ..engine.query.scan import resuming, scan_records
+from ..engine.store.decisions import read_decisions
 from ..engine.store.models import open_index
 from ..engine.store.names import find_state
 from ..evaluation.offline import (
@@ -55,7 +56,8 @@ def evaluate(
     settings = settings_for(patient, state, options) if state else Settings().updated(options)
 
     def scan() -> Iterator[Record]:
-        return scan_records(patient, index, settings.fields, settings.filter, progress=progress)
+        found = scan_records(patient, index, settings.fields, settings.filter, progress=progress)
+        return read_decisions(patient, state).over(found, settings.fields)
 
     if file is None:
         records, total = resuming(lambda: draw(scan(), options.sample))

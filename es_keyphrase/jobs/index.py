@@ -10,6 +10,7 @@ from ..core.options import option, takes
 from ..core.rows import Progress, silent
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.query.scan import count
+from ..engine.store.decisions import count_decided
 from ..engine.store.model_index import prepare_model_index
 from ..engine.store.models import load_model
 from ..engine.store.state import State, model_index, read_state
@@ -91,6 +92,7 @@ def index(
         pairs = read_sources(inputs, settings.fields, encoding=encoding)
         records = spool.fill(pairs)
         learns_here = empty and not state.live and settings.filter is None and not dry_run
+        learns_here = learns_here and not count_decided(cluster, state)  # `mine_into` reads those
         chosen, weights = (
             balanced_sample(records) if learns_here else (list(deque(records, 0)), None)
         )

@@ -11,6 +11,7 @@ from ..core.rows import Progress, silent
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.query.scan import WHOLE, Slice, count, resuming, scan_records
 from ..engine.store import models as store
+from ..engine.store.decisions import Decisions, read_decisions
 from ..engine.store.model_index import prepare_model_index
 from ..engine.store.stamps import reached_query
 from ..engine.store.state import Generation, State
@@ -91,8 +92,10 @@ def mine_into(
     new = wanted is None
     inspect(cluster, state, settings, only_keywords, run, fill=fill, learns=new, resumed=not new)
     if wanted is None:
-        model = _learn_from(cluster, state, settings, fill, run)
+        decided = read_decisions(cluster, state)
+        model = _learn_from(cluster, state, settings, decided, fill, run)
         wanted = switch.store_model(cluster, state, model, keywords_only=only_keywords)
+        wanted = replace(wanted, decided_until=decided.until)
     else:
         prepare_model_index(cluster, state)
         _log.warning("Continuing with model %s, which an earlier run learned.", wanted.version)
@@ -165,24 +168,25 @@ def _warn_of_coverage(cluster: Cluster, state: State, generation: Generation) ->
         )
 
 
-def _learn_from(cluster: Cluster, state: State, settings: Settings, fill: bool, run: Run) -> Model:
+def _learn_from(
+    cluster: Cluster, state: State, settings: Settings, decided: Decisions, fill: bool, run: Run
+) -> Model:
     preflight.scan(cluster, state, run, updates=fill)
 
     def skip(id: str, error: Exception) -> None:
         """An unreadable record is listed when it is to be enriched."""
 
     def read() -> tuple[list[Record], Sequence[float] | None]:
-        return balanced_sample(
-            scan_records(
-                cluster,
-                state.source,
-                settings.fields,
-                settings.filter,
-                progress=run.progress,
-                on_bad=skip,
-                throttle=run.throttle,
-            )
+        found = scan_records(
+            cluster,
+            state.source,
+            settings.fields,
+            settings.filter,
+            progress=run.progress,
+            on_bad=skip,
+            throttle=run.throttle,
         )
+        return balanced_sample(decided.over(found, settings.fields))
 
     records, weights = resuming(read)
     if not records:

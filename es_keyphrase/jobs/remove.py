@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from ..core.errors import ClusterError, ModelError
 from ..core.options import option, takes
 from ..core.rows import Progress, silent
-from ..engine.client.connection import Connection, as_cluster, path
+from ..engine.client.connection import Connection, as_cluster
+from ..engine.store.decisions import count_decided
 from ..engine.store.layout import DEFAULT_NAME
 from ..engine.store.state import State
 from ..engine.write import hazards, indices, removal, switch
 from ..engine.write.bulk import Throttle
+from ..engine.write.decisions import delete_model_index
 from ..engine.write.sync import Run
 from .common.writing import ObjectOptions, RateOptions, WriteReport, own_state, report, require_name
 
@@ -20,6 +22,7 @@ _log = logging.getLogger("es_keyphrase")
 @dataclass(frozen=True, kw_only=True)
 class RemoveOptions(RateOptions, ObjectOptions):
     keep_fields: bool = option(False, "Delete the stored models alone, and change no record.")
+    discard_decisions: bool = option(False, "Delete the reviewers' decisions too.")
 
 
 @takes(RemoveOptions)
@@ -28,6 +31,7 @@ def remove(
 ) -> WriteReport:
     """Delete our object from every record, then the stored models and curation.
 
+    Reviewers' decisions are kept for the next `mine`, unless `discard_decisions` is set.
     `object_name` is needed only where the stored models are already gone.
     """
     cluster, run = as_cluster(cluster).patient(), Run(Throttle(options.max_rate), progress)
@@ -36,7 +40,8 @@ def remove(
     state = stored or State(source=index, target=index, object_name=object_name or DEFAULT_NAME)
     require_name(state, object_name)
     name, target = state.object_name, state.target
-    found = (indices.describe_if_present if stored else indices.describe)(cluster, target)
+    has_store = bool(stored or (options.discard_decisions and count_decided(cluster, state)))
+    found = (indices.describe_if_present if has_store else indices.describe)(cluster, target)
     holders = [] if options.keep_fields else [it for it in found if it.may_hold_ours(state.layout)]
     for holder in holders:
         if problems := hazards.removal_problems(cluster, holder, state.layout):
@@ -49,10 +54,10 @@ def remove(
         state = switch.update_state(cluster, state, State.without_models)
     finished = removal.strip(cluster, holders, name, run)
     is_mapped = any(holder.maps_ours(state.layout) for holder in holders)
-    if finished and not (stored or is_mapped or run.tally.written):
+    if finished and not (has_store or is_mapped or run.tally.written):
         raise ModelError(f"{index!r} holds nothing of es-keyphrase, so nothing was removed.")
-    if stored and finished:
-        cluster.call("DELETE", path(state.model_index), params={"ignore_unavailable": True})
+    if has_store and finished:
+        delete_model_index(cluster, state, discard_decisions=options.discard_decisions)
         cluster.forget()
     if is_mapped and finished:
         _log.warning("The mapping of %r stays in %r until a reindex.", name, target)

@@ -14,6 +14,7 @@ from ..engine.store.models import load_model
 from ..engine.store.stamps import Extras, reached_query
 from ..engine.write import indices, switch
 from ..engine.write.sync import Run
+from .common.reviewing import ReviewProgress, progress_of
 
 _SCANNED_BY_DEFAULT = 50_000
 
@@ -50,6 +51,7 @@ class Status(TypedDict):
     stale: int | None
     versions: list[Version]
     learned: dict[str, Any]
+    decisions: ReviewProgress
 
 
 @takes(StatusOptions)
@@ -105,6 +107,7 @@ def status(
         stale=stale,
         versions=versions,
         learned=dict(models["live"].summary) if state.live else {},
+        decisions=progress_of(cluster, state),
     )
     behind = records - enriched if stale is None else stale
     if options.max_stale is not None and behind > options.max_stale:

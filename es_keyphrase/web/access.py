@@ -33,6 +33,7 @@ class AccessOptions(Options):
     no_token: bool = option(
         False, "Ask for no token: whoever reaches the server reads the records."
     )
+    review: bool = option(False, "Let callers decide on labels and curate phrases, which writes.")
     allow_hosts: tuple[str, ...] = option(
         (),
         "A host name by which callers reach this server.",

@@ -14,7 +14,7 @@ from ..engine.client import verbatim
 from ..engine.client.connection import Connection
 from .bodies import InUrl
 from .replies import Refusal, json_reply
-from .routes import ROUTES, Route
+from .routes import Route
 
 _PREFIX = "/api/indices"
 _LISTING_SECONDS = 1.0
@@ -50,7 +50,7 @@ class Indices(BaseModel):
     indices: list[str]
 
 
-def api_router(served: ServedIndices) -> APIRouter:
+def api_router(served: ServedIndices, routes: Sequence[Route]) -> APIRouter:
     refusal: dict[int | str, Any] = {"4XX": {"model": Refusal, "description": "A refusal"}}
     router = APIRouter(prefix=_PREFIX, responses=refusal)
 
@@ -59,7 +59,7 @@ def api_router(served: ServedIndices) -> APIRouter:
         """List the indices that are served."""
         return json_reply({"indices": served.names()})
 
-    for route in ROUTES:
+    for route in routes:
         _add(router, route, served)
     return router
 

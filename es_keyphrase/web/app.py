@@ -18,6 +18,8 @@ from .api import ServedIndices, api_router
 from .guard import Guard
 from .monitoring import Metered, monitoring_router
 from .replies import HANDLERS
+from .review_routes import REVIEW_ROUTES, switch_router
+from .routes import ROUTES
 
 _PAGE = Path(__file__).parent / "page"
 
@@ -45,7 +47,9 @@ def create_app(cluster: Connection, indices: Texts = (), *, options: AccessOptio
     )
     # The guard checks the token. This only tells of it in the API's description.
     described = [Security(HTTPBearer(scheme_name="token", auto_error=False))] if token else []
-    app.include_router(api_router(served), dependencies=described)
+    routes = ROUTES + REVIEW_ROUTES if options.review else ROUTES
+    app.include_router(api_router(served, routes), dependencies=described)
+    app.include_router(switch_router(options.review), dependencies=described)
     app.include_router(monitoring_router(served, registry))
     app.mount("/page", StaticFiles(directory=_PAGE), name="page")
 

@@ -29,12 +29,12 @@ class Route(NamedTuple):
     echoes: bool = False  # the reply holds the caller's own documents, to be stored as they are
 
 
-def _whole(job: Job) -> tuple[Job, Any]:
+def whole(job: Job) -> tuple[Job, Any]:
     """Return `job` and `gives` for a reply that is just what the job returns."""
     return job, signature(job).return_annotation
 
 
-def _under(key: str, job: Job) -> tuple[Job, Any]:
+def under(key: str, job: Job) -> tuple[Job, Any]:
     """The same for a reply that holds it under a key. A stream of rows becomes a list."""
     gives = signature(job).return_annotation
     streams = get_origin(gives) is Iterator
@@ -68,7 +68,7 @@ def _and_batch(single: Route) -> tuple[Route, Route]:
 def _batch_of_records(name: str, description: str, job: Job) -> Route:
     about = "Records with the index's own text fields, and an id if they have one."
     records = list[dict[str, Any]], Field(max_length=limits.REQUEST_ITEMS, description=about)
-    call, gives = _under("results", job)
+    call, gives = under("results", job)
     return Route(
         f"/{name}/batch",
         f"{name}_batch",
@@ -79,7 +79,7 @@ def _batch_of_records(name: str, description: str, job: Job) -> Route:
     )
 
 
-_list_phrases, _PhraseList = _under("phrases", kp.phrases)
+_list_phrases, _PhraseList = under("phrases", kp.phrases)
 
 
 def _phrases(*place: Any, size: int, **options: Any) -> Any:
@@ -96,7 +96,7 @@ _DOCUMENTS = list[dict[str, Any]], Field(max_length=limits.REQUEST_ITEMS)
 _LISTED = int, Field(100, ge=1, le=10_000, description="How many to list.")
 
 ROUTES = (
-    Route("", "about", "Name the live model and its classes.", InUrl, *_whole(kp.about)),
+    Route("", "about", "Name the live model and its classes.", InUrl, *whole(kp.about)),
     Route(
         "/phrases",
         "phrases",
@@ -118,7 +118,7 @@ ROUTES = (
         "record",
         "Give one whole record, with marks where the phrases stand.",
         body_of(kp.record, "Record", id=_TEXT, phrase=(str | TextList, [])),
-        *_whole(kp.record),
+        *whole(kp.record),
     ),
     *_and_batch(
         Route(
@@ -126,7 +126,7 @@ ROUTES = (
             "search",
             "Find the records that hold a phrase, tightest match first.",
             body_of(kp.search, "Search", phrase=_PHRASE),
-            *_whole(kp.search),
+            *whole(kp.search),
         )
     ),
     Route(
@@ -134,7 +134,7 @@ ROUTES = (
         "phrase_query",
         "Build the query that `search` sends, to nest in your own.",
         body_of(kp.phrase_query, "PhraseQuery", phrase=_PHRASE),
-        *_under("query", kp.phrase_query),
+        *under("query", kp.phrase_query),
     ),
     *_and_batch(
         Route(
@@ -142,7 +142,7 @@ ROUTES = (
             "suggest",
             "Complete a half-typed word or phrase.",
             body_of(kp.suggest, "Suggest", prefix=_TEXT),
-            *_under("suggestions", kp.suggest),
+            *under("suggestions", kp.suggest),
         )
     ),
     Route(
@@ -150,7 +150,7 @@ ROUTES = (
         "similar",
         "Find the records nearest to a text or a stored record.",
         body_of(kp.similar, "Similar", **_LIKE),
-        *_under("hits", kp.similar),
+        *under("hits", kp.similar),
     ),
     _batch_of_records("similar", "Find the nearest records of each record.", kp.similar_many),
     Route(
@@ -158,14 +158,14 @@ ROUTES = (
         "similar_query",
         "Build a query for the nearest records, to nest in your own.",
         body_of(kp.similar_query, "SimilarQuery", **_LIKE),
-        *_under("query", kp.similar_query),
+        *under("query", kp.similar_query),
     ),
     Route(
         "/classify",
         "classify",
         "Label a text, with the evidence for it.",
         body_of(kp.classify, "Classify", text=_TEXT),
-        *_whole(kp.classify),
+        *whole(kp.classify),
     ),
     _batch_of_records("classify", "Label each record.", kp.classify_many),
     Route(
@@ -173,7 +173,7 @@ ROUTES = (
         "keywords",
         "Extract a text's keywords.",
         body_of(kp.keywords, "Keywords", text=_TEXT),
-        *_whole(kp.keywords),
+        *whole(kp.keywords),
     ),
     _batch_of_records("keywords", "Extract each record's keywords.", kp.keywords_many),
     Route(
@@ -181,7 +181,7 @@ ROUTES = (
         "enrich",
         "Return documents with our fields added, for you to index. It stores none of them.",
         body_of(kp.enrich_documents, "Enrich", documents=_DOCUMENTS),
-        *_under("results", kp.enrich_documents),
+        *under("results", kp.enrich_documents),
         echoes=True,
     ),
 )

@@ -26,6 +26,7 @@ class Generation:
     """A stored model, the vector slot that it fills, and how many chunks each part has.
 
     `fields` and `adopted` are its Layout's. `view` is what `names.view_of` gave when it was stored.
+    `decided_until` is when the newest decision that it learned from was stored, in milliseconds.
     """
 
     version: str
@@ -35,6 +36,7 @@ class Generation:
     fields: int = FIELDS_FORMAT
     adopted: bool = False
     view: str | None = None
+    decided_until: int = 0
 
 
 @dataclass(frozen=True)
@@ -147,6 +149,11 @@ def _fetch(cluster: Cluster, index: str) -> tuple[State | None, dict[str, Any]]:
 def read_state(cluster: Cluster, index: str) -> State | None:
     """Read the state kept beside exactly this name, as it is now."""
     return _fetch(cluster, index)[0]
+
+
+def delete_state(cluster: Cluster, state: State) -> None:
+    """Delete a state, if it is stored, and leave the rest of its model index."""
+    cluster.optional("DELETE", path(state.model_index, "_doc", _ID), refresh=True)
 
 
 def search_states(cluster: Cluster, source: str | None = None) -> list[State]:

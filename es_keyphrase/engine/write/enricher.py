@@ -8,6 +8,7 @@ from ...model import Model
 from ...model.reading import Reading
 from ..client.bodies import request_json
 from ..store import first_format, vectors
+from ..store.decisions import History, as_decided
 from ..store.layout import reads_as_text, stored_group, stored_id, stored_label
 from ..store.stamps import FLOOR, Stamper
 from ..store.stamps import Extras as Extras
@@ -56,9 +57,10 @@ class Enricher:
         """A query for the records that this generation has not reached."""
         return {"bool": {"must_not": reached_query(self.state, self.generation)}}
 
-    def need(self, id: str, source: Mapping[str, Any], ours: Any) -> Need:
+    def need(self, id: str, source: Mapping[str, Any], ours: Any, history: History) -> Need:
         """Say what a record lacks, given the object of ours that it has. May raise InputError."""
-        need = self._stamper.need(self._fields.record(source, id), ours)
+        record = as_decided(self._fields.record(source, id), self._fields, history)
+        need = self._stamper.need(record, ours)
         if self.bridge and "text" in need.stamps:
             need.bridged = self.bridge.settings.fields.record(source, id)
         return need

@@ -85,8 +85,8 @@ class InPlace(Sync):
         return self._reread(self._updates.write_ours([hit for hit, _ in stale], objects))
 
     def _stale(self, hits: list[Hit]) -> list[tuple[Hit, Need]]:
-        name = self.state.object_name
-        needs = [self._need(hit, hit.get("_source", {}).get(name)) for hit in hits]
+        name, decided = self.state.object_name, self._decided(hits)
+        needs = [self._need(hit, hit.get("_source", {}).get(name), decided) for hit in hits]
         pairs = zip(hits, needs, strict=True)
         return [(hit, need) for hit, need in pairs if need and (need.stamps or self._unseen(hit))]
 

@@ -10,6 +10,7 @@ from ...core.threads import overlap
 from ..client import verbatim
 from ..client.connection import Cluster
 from ..query.scan import Hit, pages, resuming
+from ..store.decisions import History, histories_of
 from ..store.state import State
 from . import indices, whole_records
 from .bulk import Action, Bulk, action, guarded
@@ -36,7 +37,7 @@ class Loader:
     ) -> None:
         """An `empty` index is not searched for stored records until a write meets one."""
         self._cluster, self._target, self._name = cluster, state.target, state.object_name
-        self._enricher, self._run = enricher, run
+        self._state, self._enricher, self._run = state, enricher, run
         self._empty, self._replace = empty, replace
         self._bulk = Bulk(cluster, run.tally)
         self._whole = whole_records.source_filter(cluster, state.target)
@@ -91,17 +92,23 @@ class Loader:
 
     def _actions(self, batch: list[Incoming], held: dict[str, list[Hit]]) -> list[Action]:
         documents: dict[str, bytes] = {}
+        ids = [incoming.id for incoming in batch] if self._enricher else []
+        decided = histories_of(self._cluster, self._state, ids)
         for incoming in batch:
             if incoming.id not in held:
                 documents[incoming.id] = incoming.document
                 continue
             try:
-                if document := self._over_stored(incoming, held[incoming.id]):
+                history = decided.get(incoming.id, ())
+                if document := self._over_stored(incoming, held[incoming.id], history):
                     documents[incoming.id] = document
             except InputError as error:
                 self._run.tally.rejected[incoming.id] = str(error)
         if self._enricher and documents:
-            needs = [self._enricher.need(id, loads(text), None) for id, text in documents.items()]
+            needs = [
+                self._enricher.need(id, loads(text), None, decided.get(id, ()))
+                for id, text in documents.items()
+            ]
             pairs = zip(documents.items(), self._enricher.objects(needs), strict=True)
             documents = {id: with_object(text, self._name, ours) for (id, text), ours in pairs}
         return [
@@ -111,7 +118,7 @@ class Loader:
             for id, text in documents.items()
         ]
 
-    def _over_stored(self, incoming: Incoming, hits: list[Hit]) -> bytes | None:
+    def _over_stored(self, incoming: Incoming, hits: list[Hit], history: History) -> bytes | None:
         """Return the document to put in a stored one's place, or None if it is stored just so."""
         if len(hits) > 1:
             raise InputError(
@@ -132,7 +139,9 @@ class Loader:
                 holder.pop(key, None)
             _merge(given, stored)
         after = verbatim.write(given if self._replace else stored)
-        stale = self._enricher and self._enricher.need(incoming.id, loads(after), ours).stamps
+        stale = (
+            self._enricher and self._enricher.need(incoming.id, loads(after), ours, history).stamps
+        )
         return after if stale or after != before else None
 
 

@@ -137,11 +137,12 @@ class Mirror(Sync):
 
     def _write(self, hits: list[Hit]) -> list[Hit]:
         hits = self._theirs(hits)
+        copies, decided = self._find(hits), self._decided(hits)
         stale = [
             (hit, copy)
-            for hit, copy in zip(hits, self._find(hits), strict=True)
+            for hit, copy in zip(hits, copies, strict=True)
             if self._may_write(hit, copy)
-            and (need := self._need(hit, self._ours(copy)))
+            and (need := self._need(hit, self._ours(copy), decided))
             and (need.stamps or self._differs(hit, copy))
         ]
         if self.run.dry:
@@ -149,7 +150,8 @@ class Mirror(Sync):
         if self.run.dry or not stale:
             return []
         pairs = self._with_old_fields(stale)
-        needs = [self._need(hit, self._ours(copy)) for hit, copy in pairs]
+        decided = self._decided([hit for hit, _ in pairs])  # anew, since the copies were read anew
+        needs = [self._need(hit, self._ours(copy), decided) for hit, copy in pairs]
         pairs = [pair for pair, need in zip(pairs, needs, strict=True) if need]
         actions = self._actions(pairs, [need for need in needs if need])
         self._confirm()

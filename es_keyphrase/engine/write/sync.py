@@ -7,7 +7,7 @@ replaced stops before it can overwrite its successor's work.
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,6 +17,7 @@ from ...core.rows import Progress, silent
 from ...core.threads import overlap
 from ..client.connection import Cluster
 from ..query.scan import WHOLE, Hit, Query, Slice, count, page_size, pages, resuming
+from ..store.decisions import History, histories_of
 from ..store.stamps import Need
 from ..store.state import State, read_state
 from . import indices
@@ -169,7 +170,10 @@ class Sync(ABC):
         self.run.tally.stale.update(hit["_id"] for hit in left)
         return len(hits)
 
-    def _need(self, hit: Hit, ours: Any) -> Need | None:
+    def _decided(self, hits: list[Hit]) -> Mapping[str, History]:
+        return histories_of(self.cluster, self.state, (hit["_id"] for hit in hits))
+
+    def _need(self, hit: Hit, ours: Any, decided: Mapping[str, History]) -> Need | None:
         """Say what a record lacks; None if it is rejected. It is judged anew each time."""
         tally = self.run.tally
         if tally.stale or tally.rejected:
@@ -180,7 +184,7 @@ class Sync(ABC):
             tally.rejected[hit["_id"]] = why
             return None
         try:
-            return self.enricher.need(hit["_id"], source, ours)
+            return self.enricher.need(hit["_id"], source, ours, decided.get(hit["_id"], ()))
         except InputError as error:
             tally.rejected[hit["_id"]] = str(error)
             return None

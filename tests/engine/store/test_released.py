@@ -221,3 +221,17 @@ def test_a_role_for_the_old_model_index_alone_still_serves(proxy, through, old):
     proxy.on("keyphrase-models", faults.answer(403, "security_exception"), times=indices.ALWAYS)
 
     assert found(through, old.own, "X-ray") == ["letter-74"]
+
+
+@latest_only
+def test_a_decision_on_an_old_index_outlasts_the_move_and_a_remove(cluster, old, quick):
+    id = next(iter(old.answers["own"]["similar"]))
+    es_keyphrase.decide(cluster, old.own, [{"id": id, "labels": ["new"]}], new_labels=True)
+    assert es_keyphrase.record(cluster, old.own, id)["labels"] == ["new"]
+
+    es_keyphrase.mine(cluster, old.own)
+    assert es_keyphrase.record(cluster, old.own, id)["labels"] == ["new"]
+
+    es_keyphrase.remove(cluster, old.own)
+    es_keyphrase.mine(cluster, old.own, in_place=True)
+    assert es_keyphrase.record(cluster, old.own, id)["labels"] == ["new"]

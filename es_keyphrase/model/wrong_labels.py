@@ -1,0 +1,71 @@
+"""The labelled records whose labels are probably wrong."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.rows import Progress, silent
+from ..core.sparse import owners
+from ..labelling.doubt import doubt
+from ..labelling.folds import fingerprint
+from ..text.records import Record
+from .held_out import held_out_probabilities
+from .settings import Settings
+
+_COPIES = 20  # named for one record
+_FAINT = 1e-9  # so that two labels with no probability at all have even odds
+
+
+class WrongLabel(NamedTuple):
+    record: Record
+    suggested: list[str]  # likeliest first; empty where the models had nothing to go on
+    score: float
+    copies: Sequence[Record]  # of its text, with other labels
+
+
+def wrong_labels(
+    records: Sequence[Record],
+    settings: Settings,
+    *,
+    weights: Sequence[float] | None = None,
+    progress: Progress = silent,
+) -> Iterator[WrongLabel]:
+    """Yield the records that held-out models or their own copies disagree with, worst first."""
+    held = held_out_probabilities(records, settings, weights=weights, progress=progress)
+    judged = [records[place] for place in held.records.tolist()]
+    found, ids = held.probabilities, {label: i for i, label in enumerate(held.classes)}
+    stored = [row * len(ids) + ids[it] for row, one in enumerate(judged) for it in one.labels]
+    own = np.isin(owners(found.ptr).astype(np.int64) * len(ids) + found.ids, stored)
+    scores = doubt(found, own, np.array([len(one.labels) for one in judged])) * held.answered
+    copies = _disagreeing_copies(judged)
+    # Of two copies that disagree, one is wrong: the odds are those of their labels.
+    backing = 1 - scores + _FAINT
+    for row, others in copies.items():
+        rival = backing[others].max()
+        scores[row] = max(scores[row], rival / (rival + backing[row]))
+    for row in np.argsort(-scores, kind="stable").tolist():
+        classes, probabilities = found.row(row)
+        given = held.decided[found.ptr[row] : found.ptr[row + 1]]
+        suggested = [held.classes[it] for it in classes[given][np.argsort(-probabilities[given])]]
+        if row in copies or (suggested and set(suggested) != set(judged[row].labels)):
+            theirs = [judged[other] for other in copies.get(row, ())]
+            yield WrongLabel(judged[row], suggested, round(float(scores[row]), 6), theirs)
+
+
+def _disagreeing_copies(records: Sequence[Record]) -> dict[int, list[int]]:
+    """Return, by place, the records that have the same text as one and other labels."""
+    by_text: defaultdict[int, defaultdict[frozenset[str], list[int]]]
+    by_text = defaultdict(lambda: defaultdict(list))
+    for place, record in enumerate(records):
+        if record.size:
+            by_text[fingerprint(record)][frozenset(record.labels)].append(place)
+    copies = {}
+    for sides in (it for it in by_text.values() if len(it) > 1):
+        named = list(islice(sides.items(), _COPIES))
+        for labels, places in sides.items():
+            others = [it for theirs, own in named if theirs != labels for it in own[:_COPIES]]
+            copies.update(dict.fromkeys(places, others[:_COPIES]))
+    return copies
