@@ -33,6 +33,7 @@ def about(cluster: Connection, index: str) -> About:
             for label in (() if live.narrowed else model.classes)
         ],
         "can_label": model.can_label and not live.narrowed,
+        "multi_label": any(it.multi for it in model.calibrations.values()),
     }
 
 

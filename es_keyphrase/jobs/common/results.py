@@ -107,3 +107,4 @@ class About(TypedDict):
     version: str
     classes: list[ClassRow]
     can_label: bool
+    multi_label: bool  # the model may give a record several labels

@@ -1,0 +1,1 @@
+"""The page, in headless Chromium. A package, so that its tests share one server and browser."""
