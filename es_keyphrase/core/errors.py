@@ -7,6 +7,14 @@ from typing import Any
 class KeyphraseError(Exception):
     """Base of every error that this package raises on purpose."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle without `__init__`, whose parameters differ from kind to kind."""
+        return _rebuilt, (type(self), self.args), vars(self)
+
+
+def _rebuilt(kind: type[KeyphraseError], args: tuple[Any, ...]) -> KeyphraseError:
+    return kind.__new__(kind, *args)
+
 
 class SettingsError(KeyphraseError):
     """An option or setting cannot be used."""

@@ -22,6 +22,7 @@ from ..mining.matching import tally
 from ..mining.weighting import Labelled
 from ..text.analyzer import Analyzer
 from ..text.corpus import Corpus
+from .encoder_files import Pinned
 from .hierarchy import Hierarchy
 from .reasons import Reasons
 from .shortlist import Shortlist
@@ -32,6 +33,9 @@ class Choices(Protocol):
 
     @property
     def label_vocabulary(self) -> Vocabulary: ...
+
+    @property
+    def embeddings(self) -> Pinned | None: ...
 
 
 @dataclass(frozen=True)

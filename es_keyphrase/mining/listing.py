@@ -64,6 +64,11 @@ class Listing:
                 "records": int(records[place]),
             }
 
+    def wordings(self) -> dict[int, str]:
+        """Return the Authority phrases that may be shown, by their ids, rising."""
+        places = np.flatnonzero(self._authority.listed[self._ids]).tolist()
+        return {int(self._ids[place]): self._text(place) for place in places}
+
     def terms(self) -> list[str]:
         """Return the stems of the Authority phrases that may be shown."""
         places = np.flatnonzero(self._authority.listed[self._ids])

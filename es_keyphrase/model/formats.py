@@ -13,6 +13,7 @@ def completed_header(header: dict[str, Any], format: int) -> dict[str, Any]:
         # Its stems and phrases were made by the first analysis, and only that one finds them.
         header = {**header, "analysis": 1}
         header["settings"]["keywords"]["repeats"] = True
+        header["settings"]["embeddings"] = None
         names = header["settings"].pop("label_names")
         header["settings"]["label_vocabulary"] = [
             {"term": name, "synonyms": [], "id": label} for label, name in names.items()

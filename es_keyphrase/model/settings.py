@@ -1,5 +1,6 @@
 """Everything that a user chooses about a model."""
 
+import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
@@ -10,6 +11,7 @@ from ..core.options import Options, Texts, as_query, as_texts, flag, option, ref
 from ..core.rows import Path
 from ..extraction import KeywordSettings
 from ..files import Vocabulary
+from ..labelling.encoder_files import Pinned, pin
 from ..mining.settings import Curation, MiningSettings
 from ..text import languages as known
 from ..text.label_spellings import check_spellings
@@ -37,6 +39,12 @@ def _as_numbers(numbers: Any) -> tuple[Any, ...] | None:
     if numbers is None:
         return None
     return tuple(numbers) if isinstance(numbers, Sequence) else (numbers,)
+
+
+def _as_encoder(name: Any) -> str | None:
+    if name is not None and not isinstance(name, str | os.PathLike):
+        raise SettingsError("`embeddings=` is not a name. Give one on Hugging Face, or a folder.")
+    return None if name is None else str(name)
 
 
 def _as_cleared(names: Texts | None) -> tuple[str, ...]:
@@ -120,6 +128,12 @@ class LearnOptions(Options):
     label_names: Mapping[str, str] | Path | Vocabulary | None = option(
         None, "The labels with their names: a table, JSON or SKOS.", metavar="FILE"
     )
+    embeddings: str | None = option(
+        None,
+        "Also label by meaning, with this encoder: its name on Hugging Face, or a folder.",
+        metavar="MODEL",
+        convert=_as_encoder,
+    )
     filter: Mapping[str, Any] | None = option(
         None, "Learn only from the records that match this query.", convert=as_query
     )
@@ -167,6 +181,7 @@ class Settings:
     keywords: KeywordSettings = field(default_factory=KeywordSettings)
     curation: Curation = field(default_factory=Curation)
     label_vocabulary: Vocabulary = _NO_NAMES
+    embeddings: Pinned | None = None
     filter: Mapping[str, Any] | None = None  # a query; only the engine reads it
 
     @cached_property
@@ -213,6 +228,7 @@ class Settings:
             ),
             curation=values["curation"],
             label_vocabulary=values["label_names"],
+            embeddings=values["embeddings"] if options.embeddings is None else pin(options.embeddings),
             filter=values["filter"],
         )
 
@@ -230,6 +246,7 @@ class Settings:
             "languages": self.languages,
             "preset": self.preset,
             "label_names": self.label_vocabulary,
+            "embeddings": self.embeddings,
             "filter": self.filter,
             "vocabulary": self.keywords.vocabulary,
             "keyword_distance": self.keywords.distance,
@@ -245,6 +262,7 @@ class Settings:
             "keywords": self.keywords.to_json(),
             "curation": self.curation.to_json(),
             "label_vocabulary": self.label_vocabulary.to_json(),
+            "embeddings": self.embeddings and asdict(self.embeddings),
             "filter": self.filter,
         }
 
@@ -261,6 +279,7 @@ class Settings:
             keywords=KeywordSettings.from_json(value["keywords"]),
             curation=curation,
             label_vocabulary=Vocabulary.from_json(value["label_vocabulary"]),
+            embeddings=value["embeddings"] and Pinned.from_json(value["embeddings"]),
             filter=value["filter"],
         )
 

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from ...core.rows import Method
 from ..protocol import Cue, Signal
+from .embeddings import Embeddings
 from .family import Family
 from .names import Names
 from .topics import Topics
@@ -14,7 +15,7 @@ from .weights import Weights
 
 __all__ = ["KINDS", "Vote", "Weights", "cues_of", "used_by"]
 
-KINDS: tuple[type[Signal], ...] = (Weights, Vote, Triggers, Family, Names, Topics)
+KINDS: tuple[type[Signal], ...] = (Weights, Vote, Triggers, Family, Names, Topics, Embeddings)
 
 
 S = TypeVar("S", bound=Signal | type[Signal])

@@ -1,0 +1,196 @@
+"""What a text means to a sentence encoder, which needs no word in common with the examples."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from ...core.sparse import Floats, Ints, Sparse, columns, owners
+from ...mining.authority import Authority
+from ...mining.weighting import Labelled
+from .. import svm
+from ..encoder import open_encoder, unit
+from ..encoder_files import Pinned
+from ..protocol import Batch, Cue, Opinion, Scheme, raw_texts
+from ..shortlist import FEW_CLASSES, Shortlist, row_best
+
+_PROPOSED = 30
+_CELLS = 4_000_000  # records times classes that are compared at a time
+_EVEN = 0.1  # the least share of a sphere in the spread that `_whitening` undoes
+_JUDGED = 2_000  # records that show how close the collection's own texts come to a class
+_REMOTE = 0.02  # of those, the share that is not trusted in full
+_REACH = 0.25  # how far below them trust ends, as a share of their distance from the median
+
+
+@dataclass(frozen=True, eq=False)
+class Embeddings:
+    """It measures the cosine to each class's centre and, among few classes, an SVM's margin."""
+
+    name: ClassVar[str] = "embeddings"
+    cues: ClassVar[tuple[Cue, ...]] = (
+        Cue("margin", "margin", start=3),
+        Cue("cosine", "cosine", multi_only=True),
+        Cue("gap", "cosine", lambda it: 10 * (it - row_best(it)), start=1),
+    )
+
+    encoder: Pinned
+    centres: Floats  # (n_classes, n_dimensions) mean vectors; zeros for a class with no example
+    # Of all the records. It is taken off, since some encoders crowd every text into one corner.
+    mean: Floats  # (n_dimensions,)
+    whitening: Floats  # (n_dimensions, n_dimensions)
+    weights: Floats  # (n_classes, n_dimensions), or no rows among many classes
+    bias: Floats  # (n_classes,), or empty
+    # The cosines to the nearest centre at which a text starts to be on the subject, and wholly is.
+    closeness: tuple[float, float]
+
+    @classmethod
+    def learn(cls, batch: Batch, known: Labelled, scheme: Scheme) -> Self | None:
+        pinned = scheme.settings.embeddings
+        if pinned is None:
+            return None
+        vectors = _vectors(batch, pinned)
+        mean, members = vectors.mean(axis=0), known.members
+        sums = np.zeros((known.n_classes, len(mean)), np.float32)
+        for label in np.flatnonzero(np.diff(members.ptr)):
+            sums[label] = vectors[members.row(label)[0]].sum(axis=0)
+        sizes = np.diff(members.ptr).astype(np.float32)[:, None]
+        whitening = _whitening(vectors, sums / np.maximum(sizes, 1), known.labels)
+        if known.n_classes > FEW_CLASSES:
+            names = _names(batch, pinned, scheme)  # among few, the names are records themselves
+            sums, sizes = sums + names, sizes + names.any(axis=1, keepdims=True)
+            weights, bias = np.zeros((0, len(mean)), np.float32), np.zeros(0, np.float32)
+        else:
+            weights, bias = _train(unit(vectors - mean), known, scheme.multi)
+        centres, closeness = sums / np.maximum(sizes, 1), _closeness(vectors, sums, known)
+        return cls(pinned, centres, mean, whitening, weights, bias, closeness)
+
+    @cached_property
+    def _directions(self) -> Floats:
+        return unit(self.centres)
+
+    @cached_property
+    def _whitened(self) -> Floats:
+        held = self.centres.any(axis=1, keepdims=True)
+        return unit((self.centres - self.mean) @ self.whitening * held)
+
+    def opinion(self, batch: Batch) -> Opinion:
+        vectors = _vectors(batch, self.encoder)
+        nearest = _nearest(vectors, self._directions, _PROPOSED)
+        cosines = _products(vectors, self._directions, nearest)
+        low, high = self.closeness
+        trust = np.clip((cosines.max(axis=1) - low) / (high - low), 0, 1)
+        # Marks and numbers alone have a vector too, but no subject.
+        trust *= vectors.any(axis=1) & _has_letters(batch)
+
+        def measures(shortlist: Shortlist) -> dict[str, Floats]:
+            centred = vectors - self.mean
+            whitened = unit(np.einsum("ij,jk->ik", centred, self.whitening))
+            found = {"cosine": _products(whitened, self._whitened, shortlist.classes)}
+            if len(self.bias):
+                margins = _products(unit(centred), self.weights, shortlist.classes)
+                found["margin"] = margins + self.bias.take(shortlist.classes, mode="clip")
+            return found
+
+        ptr = np.arange(len(vectors) + 1) * nearest.shape[1]
+        return Opinion(measures, Sparse(ptr, nearest.ravel(), cosines.ravel()), trust)
+
+    def to_arrays(self) -> dict[str, Any]:
+        return {
+            "centres": self.centres.astype(np.float16).ravel(),
+            "mean": self.mean,
+            "whitening": self.whitening.ravel(),
+            "weights": self.weights.ravel(),
+            "bias": self.bias,
+            "closeness": np.array(self.closeness),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any], authority: Authority, scheme: Scheme) -> Self:
+        centres, mean, whitening = columns(arrays, centres="f2", mean="f4", whitening="f4")
+        weights, bias, (low, high) = columns(arrays, weights="f4", bias="f4", closeness="f8")
+        pinned, n_classes = scheme.settings.embeddings, len(scheme.classes)
+        if pinned is None or len(bias) not in (0, n_classes) or not low < high:
+            raise ValueError("the embeddings do not fit the model")
+        width = len(mean)
+        centres = centres.reshape(n_classes, width).astype(np.float32)
+        whitening, weights = whitening.reshape(width, width), weights.reshape(len(bias), width)
+        return cls(pinned, centres, mean, whitening, weights, bias, (low, high))
+
+
+def _vectors(batch: Batch, pinned: Pinned) -> Floats:
+    encoder = open_encoder(pinned)
+    vectors: Floats = batch.once("embeddings", lambda corpus: encoder.encode(raw_texts(corpus)))
+    return vectors
+
+
+def _names(batch: Batch, pinned: Pinned, scheme: Scheme) -> Floats:
+    """Return the vector of each class's name, or zeros, (n_classes, n_dimensions)."""
+    names, encoder = scheme.settings.label_vocabulary.names, open_encoder(pinned)
+    vectors: Floats = replace(batch, rows=None).once(
+        "name embeddings", lambda _: encoder.encode([names.get(it, "") for it in scheme.classes])
+    )
+    return vectors
+
+
+def _has_letters(batch: Batch) -> Any:
+    return np.array([any(map(str.isalpha, text)) for text in raw_texts(batch.corpus)], np.bool_)
+
+
+def _train(vectors: Floats, known: Labelled, multi: bool) -> tuple[Floats, Floats]:
+    """Return the weights, (n_classes, n_dimensions), and the biases of an SVM for each class."""
+    n_docs, width = vectors.shape
+    ids = np.tile(np.arange(width, dtype=np.int32), n_docs)
+    rows = Sparse(np.arange(n_docs + 1) * width, ids, vectors.ravel())
+    table, bias = svm.train(rows, width, 0, known, multi)
+    weights = np.zeros((known.n_classes, width), np.float32)
+    weights[table.ids, owners(table.ptr)] = table.values
+    return weights, bias
+
+
+def _whitening(vectors: Floats, centres: Floats, labels: Sparse) -> Floats:
+    """Return the matrix that shrinks the directions in which the records of one class differ.
+
+    The fewer the records, the less is known of those directions, and the less it does.
+    """
+    docs, width = np.flatnonzero(np.diff(labels.ptr)), vectors.shape[1]
+    residuals = vectors[docs] - centres[labels.ids[labels.ptr[docs]]]
+    spread = (residuals.T @ residuals).astype(np.float64)
+    spread *= width / max(np.trace(spread), 1e-6)
+    even = _EVEN + (1 - _EVEN) * width / (width + len(docs))
+    variances, axes = np.linalg.eigh((1 - even) * spread + even * np.eye(width))
+    return np.asarray(axes / np.sqrt(variances), np.float32)
+
+
+def _closeness(vectors: Floats, sums: Floats, known: Labelled) -> tuple[float, float]:
+    """Find how near the records come to a centre, each left out of its own classes' centres."""
+    docs = np.flatnonzero(vectors.any(axis=1))
+    docs = docs[:: 1 + len(docs) // _JUDGED]
+    best = []
+    for doc, classes in zip(docs, _nearest(vectors[docs], unit(sums), _PROPOSED), strict=True):
+        is_own = np.isin(classes, known.labels.row(doc)[0])
+        best.append((unit(sums[classes] - is_own[:, None] * vectors[doc]) @ vectors[doc]).max())
+    remote, usual = np.quantile(best or [1.0], [_REMOTE, 0.5]).tolist()
+    return remote - max(_REACH * (usual - remote), 0.01), remote
+
+
+def _nearest(vectors: Floats, centres: Floats, size: int) -> Ints:
+    """Return the `size` classes with the nearest centres, (n_docs, size), in no order."""
+    size, step = min(size, len(centres)), 1 + _CELLS // len(centres)
+    nearest = np.empty((len(vectors), size), np.int32)
+    for start in range(0, len(vectors), step):
+        cosines = vectors[start : start + step] @ centres.T
+        nearest[start : start + step] = np.argpartition(cosines, -size, axis=1)[:, -size:]
+    return nearest
+
+
+def _products(vectors: Floats, table: Floats, classes: Ints) -> Floats:
+    """Multiply each record's vector by the rows of `table` that its row of `classes` names.
+
+    A product of whole matrices would round differently as the batch changes.
+    """
+    products = np.empty(classes.shape, np.float32)
+    for doc, vector in enumerate(vectors):
+        products[doc] = np.einsum("ij,j->i", table.take(classes[doc], axis=0, mode="clip"), vector)
+    return products
