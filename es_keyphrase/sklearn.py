@@ -287,7 +287,8 @@ def _is_missing(value: Any) -> bool:
 def _require_equal_lengths(n_texts: int, n_labelled: int) -> None:
     if n_texts != n_labelled:
         raise InputError(
-            f"`X` has {n_texts:,} texts and `y` has labels for {n_labelled:,}. Give as many of each."
+            f"`X` has {n_texts:,} texts and `y` has labels for {n_labelled:,}. "
+            "Give as many of each."
         )
 
 

@@ -205,7 +205,10 @@ def _at_random(query: Query, wanted: int, total: int, seed: int) -> Query:
     """Narrow a query that has `total` matches to about `wanted` of them."""
     if total <= wanted:
         return query
-    dice = {"functions": [{"random_score": {"seed": seed, "field": "_seq_no"}}], "boost_mode": "replace"}
+    dice = {
+        "functions": [{"random_score": {"seed": seed, "field": "_seq_no"}}],
+        "boost_mode": "replace",
+    }
     return {"function_score": {"query": query, **dice, "min_score": 1 - wanted / total}}
 
 

@@ -228,7 +228,9 @@ class Settings:
             ),
             curation=values["curation"],
             label_vocabulary=values["label_names"],
-            embeddings=values["embeddings"] if options.embeddings is None else pin(options.embeddings),
+            embeddings=values["embeddings"]
+            if options.embeddings is None
+            else pin(options.embeddings),
             filter=values["filter"],
         )
 
