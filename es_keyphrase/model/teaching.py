@@ -31,7 +31,7 @@ def teaching_order(
     if model.can_label:
         reading = Reading(model, corpus.take(np.arange(len(pool))))
         answers = reading.classify("weights", top=2, evidence=False)
-        uncertainty = np.array([_uncertainty(it, model.labeller.multi) for it in answers])
+        uncertainty = np.array([_uncertainty(it, model.labeller.scheme.multi) for it in answers])
     order: list[int] = in_teaching_order(stem_vectors(corpus), uncertainty, size).tolist()
     return order
 

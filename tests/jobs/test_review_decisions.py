@@ -82,7 +82,6 @@ def test_a_changed_text_goes_back_into_the_queue(cluster, es, mined, documents):
     indices.put(es, mined, {"r0": {**documents["r0"], "text": "Now a hip fracture."}})
     assert kp.decide(cluster, mined, [first])[0]["outdated"]
     assert kp.review(cluster, mined)[0]["id"] == "r0"
-    print(kp.review(cluster, mined)[:1])
     kp.decide(cluster, mined, kp.review(cluster, mined)[:1])
     assert voting(cluster, mined) == ["bone"]
     assert "r0" not in [row["id"] for row in kp.review(cluster, mined)]
