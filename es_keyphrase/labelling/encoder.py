@@ -3,6 +3,7 @@
 import hashlib
 import math
 import os
+import re
 import threading
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -13,6 +14,7 @@ import numpy as np
 
 from ..core.errors import ModelError
 from ..core.json_text import dumps, loads
+from ..core.rows import Progress, silent
 from ..core.sparse import Floats
 from ..core.threads import CORES, batched, overlap
 from ..text.markup import as_read
@@ -20,8 +22,12 @@ from .encoder_files import Pinned, folder_of
 
 _USUAL_TOKENS = 256  # in a piece, where the encoder does not say
 _MOST_TOKENS = 512  # in a piece, since its cost grows with their square
-_READ_TOKENS = 8_192  # of one text; in a longer one the pieces are spread evenly
-_REMEMBERED = 60_000  # vectors, so that the folds of a cross-validation encode a text once
+_READ_TOKENS = 2_048  # of one text; in a longer one the pieces are spread evenly
+_STRETCH, _STRETCHES = 4_000, 32  # characters; of a very long text only these are tokenized
+_SAMPLED = 1_000  # characters from which a text's script is told
+_SPELLED_OUT = 2.5  # bytes a token; Greek or Cyrillic, read letter by letter, has 2
+_WORD = re.compile(r"[^\W\d_]+")
+_REMEMBERED = 50_000  # vectors, so that the folds of a cross-validation encode a text once
 _TASK = 32  # texts that one thread encodes at a time
 
 # From (n_tokens, n_dimensions) to (n_dimensions,), by the names of sentence-transformers.
@@ -85,6 +91,7 @@ class Encoder:
 
         tokenizer, reading = stored("tokenizer.json"), stored("sentence_bert_config.json")
         self._tokenizer, self._lower = _tokenizer(tokenizer), reading.get("do_lower_case")
+        self._unknown = _unknown_id(tokenizer["model"])
         declared = stored("config_sentence_transformers.json")
         prompt = self._ids(declared.get("prompts", {}).get(declared.get("default_prompt_name"), ""))
         opening, self._closing = self._special_ids()
@@ -101,35 +108,54 @@ class Encoder:
         self._remembered: dict[bytes, Floats] = {}
         self.n_dimensions = len(self._of_piece(self._ids("a")))
 
-    def encode(self, texts: Sequence[str]) -> Floats:
-        """Return unit vectors, (n_texts, n_dimensions) float32; zeros for a text with no tokens."""
+    def encode(self, texts: Sequence[str], progress: Progress = silent) -> Floats:
+        """Return unit vectors, (n_texts, n_dimensions) float32; zeros for a text it cannot read."""
         vectors = np.zeros((len(texts), self.n_dimensions), np.float32)
 
-        def fill(rows: Sequence[int]) -> None:
+        def fill(rows: Sequence[int]) -> int:
             for row in rows:
-                vectors[row] = self._of_text(texts[row])
+                vectors[row] = self._remembering(texts[row])
+            return rows[-1] + 1
 
-        if len(texts) <= _TASK:
-            fill(range(len(texts)))
-        else:
-            list(overlap(fill, batched(range(len(texts)), _TASK, measure=lambda row: 0), CORES))
+        tasks = batched(range(len(texts)), _TASK, measure=lambda row: 0)
+        for done in overlap(fill, tasks, CORES) if len(texts) > _TASK else map(fill, tasks):
+            progress("Encoding", done, len(texts))
         return vectors
 
-    def _of_text(self, text: str) -> Floats:
+    def _remembering(self, text: str) -> Floats:
         written = text.encode(errors="replace")  # a tokenizer refuses a lone surrogate
         key = hashlib.sha256(written).digest()
-        if (vector := self._remembered.get(key)) is not None:
-            return vector
-        vector = np.zeros(self.n_dimensions, np.float32)
-        if ids := self._ids(as_read(written.decode()).strip()):
-            pieces = np.array_split(np.array(ids), math.ceil(len(ids) / self._room))
-            count = min(len(pieces), _READ_TOKENS // self._room)
-            read = np.linspace(0, len(pieces) - 1, count).round().astype(int)
-            vector = unit(np.sum([self._of_piece(pieces[i].tolist()) for i in read], axis=0))
-        if len(self._remembered) >= _REMEMBERED:
-            self._remembered = {}
-        self._remembered[key] = vector
+        if (vector := self._remembered.get(key)) is None:
+            if len(self._remembered) >= _REMEMBERED:
+                self._remembered = {}
+            vector = self._remembered[key] = self._of_text(as_read(written.decode()).strip())
         return vector
+
+    def _of_text(self, text: str) -> Floats:
+        if len(text) > _STRETCH * _STRETCHES:
+            starts = _spread(len(text) - _STRETCH + 1, _STRETCHES)
+            text = " ".join(text[start : start + _STRETCH] for start in starts)
+        if not (self._can_read(text) and (ids := self._ids(text))):
+            return np.zeros(self.n_dimensions, np.float32)
+        pieces = np.array_split(np.array(ids), math.ceil(len(ids) / self._room))
+        read = _spread(len(pieces), _READ_TOKENS // self._room)
+        return unit(np.sum([self._of_piece(pieces[i].tolist()) for i in read], axis=0))
+
+    def _can_read(self, text: str) -> bool:
+        """Tell whether the text has words, in a script that the encoder has words of.
+
+        To an English encoder all Greek texts are alike, so any would seem to be on the subject.
+        """
+        start = _WORD.search(text)
+        if start is None:
+            return False
+        words = _WORD.findall(text, start.start(), start.start() + _SAMPLED)
+        others = [word for word in words if not word.isascii()]
+        if 2 * len(others) <= len(words):
+            return True
+        ids = self._ids(" ".join(others))
+        is_known = 2 * sum(it == self._unknown for it in ids) < len(ids)
+        return is_known and len("".join(others).encode()) >= _SPELLED_OUT * len(ids)
 
     def _of_piece(self, ids: list[int]) -> Floats:
         """Run one piece alone: an 8-bit graph scales its numbers by all that is in the batch."""
@@ -165,6 +191,18 @@ def unit(vectors: Floats) -> Floats:
     """Scale a vector, or each row of a matrix, to length 1. Zeros stay zeros."""
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)
+
+
+def _spread(size: int, count: int) -> list[int]:
+    """Return at most `count` places below `size`, evenly from the first to the last."""
+    return [round(it) for it in np.linspace(0, size - 1, min(size, count)).tolist()]
+
+
+def _unknown_id(model: dict[str, Any]) -> int | None:
+    """Return the token that stands for what a tokenizer has no token for."""
+    known = model.get("vocab")
+    found = known.get(model.get("unk_token")) if isinstance(known, dict) else model.get("unk_id")
+    return found if isinstance(found, int) else None
 
 
 def _session(graph: Path) -> Any:

@@ -6,10 +6,10 @@ That tells a live node from a stale record, whatever has become of its pid and i
 
 import json
 import os
-from pathlib import Path
 from typing import TypedDict
 
 from ..core.errors import ClusterError
+from ..core.home import home_folder
 
 LAUNCH_FORMAT = 1
 
@@ -29,12 +29,7 @@ class Home:
     """The folder of one local node: the one given, ES_KEYPHRASE_HOME, or the user's data folder."""
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
-        path = path or os.environ.get("ES_KEYPHRASE_HOME")
-        if not path:
-            from platformdirs import user_data_dir
-
-            path = user_data_dir("es-keyphrase", appauthor=False)
-        self.path = Path(path).expanduser().resolve()
+        self.path = home_folder(path)
         self.log = self.path / "node.log"
         self.life_lock = self.path / "running.lock"
         self.control_lock = self.path / "control.lock"

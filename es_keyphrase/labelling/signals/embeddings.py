@@ -1,5 +1,7 @@
 """What a text means to a sentence encoder, which needs no word in common with the examples."""
 
+import logging
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,13 +9,15 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from ...core.errors import ModelError
+from ...core.rows import Progress, silent
 from ...core.sparse import Floats, Ints, Sparse, columns, owners
 from ...mining.authority import Authority
 from ...mining.weighting import Labelled
 from .. import svm
 from ..encoder import open_encoder, unit
 from ..encoder_files import Pinned
-from ..protocol import Batch, Cue, Opinion, Scheme, raw_texts
+from ..protocol import Batch, Cue, Opinion, Scheme, Source, raw_texts
 from ..shortlist import FEW_CLASSES, Shortlist, row_best
 
 _PROPOSED = 30
@@ -21,6 +25,7 @@ _CELLS = 4_000_000  # records times classes that are compared at a time
 _EVEN = 0.1  # the least share of a sphere in the spread that `_whitening` undoes
 _JUDGED = 2_000  # records that show how close the collection's own texts come to a class
 _REMOTE = 0.02  # of those, the share that is not trusted in full
+_UNREAD = 0.1  # the share of unread records from which the user is told
 _REACH = 0.25  # how far below them trust ends, as a share of their distance from the median
 
 
@@ -50,7 +55,18 @@ class Embeddings:
         pinned = scheme.settings.embeddings
         if pinned is None:
             return None
-        vectors = _vectors(batch, pinned)
+        docs = np.flatnonzero(np.diff(known.labels.ptr))
+        vectors = _vectors(batch, pinned, docs)
+        is_read = vectors.any(axis=1)
+        if batch.rows is None and (~is_read).sum() > _UNREAD * len(docs):  # not again in each fold
+            logging.getLogger("es_keyphrase").warning(
+                "The encoder %s cannot read %d of the %d labelled records, so they are labelled by "
+                "their phrases alone. Give `embeddings=` one that knows their language.",
+                *(pinned.name, (~is_read).sum(), len(docs)),
+            )
+        vectors, known = vectors[is_read], known.take(docs[is_read])
+        if not len(vectors):
+            return None
         mean, members = vectors.mean(axis=0), known.members
         sums = np.zeros((known.n_classes, len(mean)), np.float32)
         for label in np.flatnonzero(np.diff(members.ptr)):
@@ -76,16 +92,17 @@ class Embeddings:
         return unit((self.centres - self.mean) @ self.whitening * held)
 
     def opinion(self, batch: Batch) -> Opinion:
-        vectors = _vectors(batch, self.encoder)
+        vectors = _vectors(batch, self.encoder, np.arange(len(batch.corpus)))
+        if vectors.shape[1] != len(self.mean):
+            raise ModelError("The model does not fit its own encoder. Mine or train again.")
+        is_read = vectors.any(axis=1)
         nearest = _nearest(vectors, self._directions, _PROPOSED)
         cosines = _products(vectors, self._directions, nearest)
         low, high = self.closeness
-        trust = np.clip((cosines.max(axis=1) - low) / (high - low), 0, 1)
-        # Marks and numbers alone have a vector too, but no subject.
-        trust *= vectors.any(axis=1) & _has_letters(batch)
+        trust = np.clip((cosines.max(axis=1) - low) / (high - low), 0, 1) * is_read
 
         def measures(shortlist: Shortlist) -> dict[str, Floats]:
-            centred = vectors - self.mean
+            centred = (vectors - self.mean) * is_read[:, None]
             whitened = unit(np.einsum("ij,jk->ik", centred, self.whitening))
             found = {"cosine": _products(whitened, self._whitened, shortlist.classes)}
             if len(self.bias):
@@ -119,10 +136,47 @@ class Embeddings:
         return cls(pinned, centres, mean, whitening, weights, bias, (low, high))
 
 
-def _vectors(batch: Batch, pinned: Pinned) -> Floats:
-    encoder = open_encoder(pinned)
-    vectors: Floats = batch.once("embeddings", lambda corpus: encoder.encode(raw_texts(corpus)))
-    return vectors
+class _Encoded:
+    """The vectors of a source's records. Each is made when a fold first needs it, so that records
+    with no label, which may be most of an index, cost nothing."""
+
+    def __init__(self, source: Source, pinned: Pinned) -> None:
+        self._source, self._encoder = source, open_encoder(pinned)
+        self._vectors = np.zeros((len(source.corpus), self._encoder.n_dimensions), np.float32)
+        self._is_made = np.zeros(len(source.corpus), np.bool_)
+        self._lock = threading.Lock()
+
+    @classmethod
+    def of(cls, source: Source, pinned: Pinned) -> "_Encoded":
+        with source.lock:
+            if Embeddings.name not in source.results:
+                source.results[Embeddings.name] = cls(source, pinned)
+        encoded: _Encoded = source.results[Embeddings.name]
+        return encoded
+
+    def make(self, rows: Ints, progress: Progress = silent) -> None:
+        with self._lock:
+            if len(new := rows[~self._is_made[rows]]):
+                texts = raw_texts(self._source.corpus.take(new))
+                self._vectors[new] = self._encoder.encode(texts, progress)
+                self._is_made[new] = True
+
+    def take(self, rows: Ints) -> Floats:
+        self.make(rows)
+        return self._vectors[rows]
+
+
+def encode_ahead(source: Source, known: Labelled, scheme: Scheme, progress: Progress) -> None:
+    """Do the long part of learning in the caller's thread, where it can be seen and interrupted."""
+    if (pinned := scheme.settings.embeddings) and known.n_classes > 1:
+        _Encoded.of(source, pinned).make(np.flatnonzero(np.diff(known.labels.ptr)), progress)
+
+
+def _vectors(batch: Batch, pinned: Pinned, docs: Ints) -> Floats:
+    """Return the vectors of some of a batch's records, (len(docs), n_dimensions)."""
+    if batch.source is None:
+        return open_encoder(pinned).encode(raw_texts(batch.corpus))[docs]
+    return _Encoded.of(batch.source, pinned).take(docs if batch.rows is None else batch.rows[docs])
 
 
 def _names(batch: Batch, pinned: Pinned, scheme: Scheme) -> Floats:
@@ -132,10 +186,6 @@ def _names(batch: Batch, pinned: Pinned, scheme: Scheme) -> Floats:
         "name embeddings", lambda _: encoder.encode([names.get(it, "") for it in scheme.classes])
     )
     return vectors
-
-
-def _has_letters(batch: Batch) -> Any:
-    return np.array([any(map(str.isalpha, text)) for text in raw_texts(batch.corpus)], np.bool_)
 
 
 def _train(vectors: Floats, known: Labelled, multi: bool) -> tuple[Floats, Floats]:
@@ -154,24 +204,23 @@ def _whitening(vectors: Floats, centres: Floats, labels: Sparse) -> Floats:
 
     The fewer the records, the less is known of those directions, and the less it does.
     """
-    docs, width = np.flatnonzero(np.diff(labels.ptr)), vectors.shape[1]
-    residuals = vectors[docs] - centres[labels.ids[labels.ptr[docs]]]
+    n_docs, width = vectors.shape
+    residuals = vectors - centres[labels.ids[labels.ptr[:-1]]]
     spread = (residuals.T @ residuals).astype(np.float64)
     spread *= width / max(np.trace(spread), 1e-6)
-    even = _EVEN + (1 - _EVEN) * width / (width + len(docs))
+    even = _EVEN + (1 - _EVEN) * width / (width + n_docs)
     variances, axes = np.linalg.eigh((1 - even) * spread + even * np.eye(width))
     return np.asarray(axes / np.sqrt(variances), np.float32)
 
 
 def _closeness(vectors: Floats, sums: Floats, known: Labelled) -> tuple[float, float]:
     """Find how near the records come to a centre, each left out of its own classes' centres."""
-    docs = np.flatnonzero(vectors.any(axis=1))
-    docs = docs[:: 1 + len(docs) // _JUDGED]
+    docs = np.arange(0, len(vectors), 1 + len(vectors) // _JUDGED)
     best = []
     for doc, classes in zip(docs, _nearest(vectors[docs], unit(sums), _PROPOSED), strict=True):
         is_own = np.isin(classes, known.labels.row(doc)[0])
         best.append((unit(sums[classes] - is_own[:, None] * vectors[doc]) @ vectors[doc]).max())
-    remote, usual = np.quantile(best or [1.0], [_REMOTE, 0.5]).tolist()
+    remote, usual = np.quantile(best, [_REMOTE, 0.5]).tolist()
     return remote - max(_REACH * (usual - remote), 0.01), remote
 
 
