@@ -1,1 +1,1 @@
-"""Text to sentences, stems and offsets, and the reading of users' files."""
+"""Text to sentences, stems and offsets."""
