@@ -40,6 +40,7 @@ from .jobs.phrases import terms as terms
 from .jobs.record import record as record
 from .jobs.remove import remove as remove
 from .jobs.review import review as review
+from .jobs.review_decisions import copy_decisions as copy_decisions
 from .jobs.review_decisions import decide as decide
 from .jobs.review_decisions import decisions as decisions
 from .jobs.review_decisions import review_progress as review_progress

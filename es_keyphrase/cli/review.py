@@ -37,19 +37,39 @@ def review(
     undo_sheet: Annotated[
         str | None, _file("--undo-sheet", "Take back the decisions of a sheet that was applied.")
     ] = None,
+    copy_from: Annotated[
+        str | None,
+        typer.Option(
+            "--copy-from", metavar="OLD", help="Copy the decisions made on another index."
+        ),
+    ] = None,
 ) -> None:
     """Give the records to check next, and take the decisions back.
 
     Write the queue to a sheet with -o, correct its column `labels`, and return it with --apply.
     """
-    if sum(it not in (None, False) for it in (apply, decisions, undo or None, undo_sheet)) > 1:
-        raise UsageError("Give only one of --apply, --decisions, --undo and --undo-sheet.")
+    actions = apply, decisions, undo or None, undo_sheet, copy_from
+    if sum(it not in (None, False) for it in actions) > 1:
+        raise UsageError(
+            "Give only one of --apply, --decisions, --undo, --undo-sheet and --copy-from."
+        )
     if apply is not None:
         options = taken_by(es_keyphrase.decide, options, "with --apply")
         rows = es_keyphrase.decide(cluster, index, apply, **options)
         _report(cluster, index, output, rows, "Applied")
         if outdated := sum(row["outdated"] for row in rows):
             note(f"Back in the queue, since their text has changed: {outdated:,}.")
+        if overruled := [row["id"] for row in rows if _overrules(row)]:
+            note(
+                f"Decided otherwise before: {len(overruled):,}, such as {overruled[0]!r}. This "
+                "sheet counts now, and --decisions shows both."
+            )
+    elif copy_from is not None:
+        taken_by(es_keyphrase.copy_decisions, options, "with --copy-from")
+        if not output.for_people:
+            raise UsageError("--copy-from gives no rows. List them afterwards with --decisions.")
+        copied = es_keyphrase.copy_decisions(cluster, index, copy_from)
+        _note_progress(cluster, index, f"Copied: {copied:,}.")
     elif undo or undo_sheet is not None:
         options = taken_by(es_keyphrase.undo, options, "when undoing")
         named = [{"id": id} for id in undo] if undo else str(undo_sheet)
@@ -70,14 +90,17 @@ def audit(cluster: Any, index: IndexName, options: Given, output: Output) -> Non
     with progress_bars() as progress:
         rows = es_keyphrase.audit(cluster, index, progress=progress, **options)
     judged: TableColumns = {
-        "suggested": "suggested",
+        "doubted": "doubted",
+        "missing": "missing",
         "score": "score",
         "evidence": first_phrases,
         "copies": lambda row: [f"{it['id']} ({', '.join(it['labels'])})" for it in row["copies"]],
     }
     more: TableColumns = {
+        "suggested": "suggested",
         "label names": label_names(cluster, index),
-        "suggested names": label_names(cluster, index, "suggested"),
+        "doubted names": label_names(cluster, index, "doubted"),
+        "missing names": label_names(cluster, index, "missing"),
         "text": excerpt,
     }
     _show(cluster, index, output, rows, judged, more)
@@ -127,8 +150,15 @@ def _show_decisions(cluster: Any, index: str, output: Output, rows: Sequence[Res
 def _report(cluster: Any, index: str, output: Output, rows: Sequence[ResultRow], done: str) -> None:
     if not output.for_people:
         _show_decisions(cluster, index, output, rows)
-    progress = es_keyphrase.review_progress(cluster, index)
-    note(f"{done}: {len(rows):,}. {progress_sentence(progress, index)}")
+    _note_progress(cluster, index, f"{done}: {len(rows):,}.")
+
+
+def _note_progress(cluster: Any, index: str, done: str) -> None:
+    note(f"{done} {progress_sentence(es_keyphrase.review_progress(cluster, index), index)}")
+
+
+def _overrules(row: ResultRow) -> bool:
+    return any(set(it["labels"]) != set(row["labels"]) for it in row["overruled"][:1])
 
 
 def _show(

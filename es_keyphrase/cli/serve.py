@@ -21,9 +21,8 @@ def serve(
 ) -> None:
     """Run the REST API and the web page.
 
-    It serves the indices named, or else all that have a model, and only reads them, unless
-    you give --review. Unless you give a token,
-    it makes one and prints a link that holds it.
+    It serves the indices named, or else all that have a model, and without --review only
+    reads them. Unless you give a token, it makes one and prints a link that holds it.
     """
 
     def ready(link: str) -> None:

@@ -61,7 +61,7 @@ class Codes:
 
     def __init__(self, codes: Iterable[str]) -> None:
         self._alike: defaultdict[object, list[str]] = defaultdict(list)
-        for code in codes:
+        for code in sorted(codes):
             self._alike[_converted(code)].append(code)
         self._convertible = [
             code for key, own in self._alike.items() if not isinstance(key, str) for code in own

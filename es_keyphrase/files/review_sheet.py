@@ -8,7 +8,7 @@ CSV has no types, so a spreadsheet turns the id 0010 into 10. Two things undo th
 import codecs
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -26,6 +26,7 @@ from .tables import read_table
 NO_LABEL = "(none)"
 _CHECK = re.compile(r"(v[0-9a-f]+):(.+)")
 _NOT_PLAIN = re.compile(r"[^!-~]|\?")
+_SCORE = re.compile(r" \([01]\.\d\d\)$")
 _DECIMAL = re.compile(r"\d+,\d+")
 
 
@@ -44,6 +45,7 @@ class Entry:
     time: str | None = None
     converted: bool = False  # a spreadsheet is known to have converted its numbers and dates
     id_is_exact: bool = True
+    encoding_is_known: bool = True
 
 
 def write_sheet(
@@ -89,11 +91,12 @@ def read_sheet(path: Path, encoding: str = "utf-8") -> list[Entry]:
     except InputError as error:
         if encoding != "utf-8" or not isinstance(error.__context__, UnicodeError):
             raise
-        # Excel saved it in a legacy encoding. Each id and label is checked against the index,
-        # so a wrong guess can only get the sheet refused.
+        # Excel saved it in a legacy encoding. Each id and label must then be one that the index
+        # has, so a wrong guess can only get the sheet refused.
         with open_bytes(path) as file:
             is_wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-        return list(_table_entries(path, "utf-16" if is_wide else "latin-1"))
+        entries = _table_entries(path, "utf-16" if is_wide else "latin-1")
+        return [replace(entry, encoding_is_known=is_wide) for entry in entries]
 
 
 def entry_of(row: Any, where: str) -> Entry:
@@ -146,7 +149,8 @@ class SheetLabels:
         self._labels, self._codes = labels, Codes(labels)
         self._named: dict[str, list[str]] = {}
         for label, name in names.items():
-            self._named.setdefault(name.casefold(), []).append(label)
+            for written in (name, f"{label} {name}"):
+                self._named.setdefault(written.casefold(), []).append(label)
 
     def of(self, entry: Entry) -> tuple[str, ...] | None:
         """Return an entry's labels. One that the index lacks is returned as it was written."""
@@ -167,6 +171,8 @@ class SheetLabels:
     def _meant(self, entry: Entry, text: str, converted: bool) -> str | None:
         if text in self._labels and not (converted and self._codes.has_twin(text)):
             return text
+        if (bare := _SCORE.sub("", text)) != text:  # copied from the column of alternatives
+            return self._meant(entry, bare, False)
         found = self._codes.behind(text) or self._named.get(text.casefold(), [])
         if len(found) > 1:
             raise InputError(

@@ -76,6 +76,8 @@ def _row(model: Model, wrong: WrongLabel) -> AuditRow:
         "version": version_of(record, model.settings.fields),
         "labels": list(record.labels),
         "suggested": wrong.suggested,
+        "doubted": [label for label in record.labels if label not in wrong.suggested],
+        "missing": [label for label in wrong.suggested if label not in record.labels],
         "score": wrong.score,
         "phrases": phrases,
         "snippets": snippets(record, phrases),

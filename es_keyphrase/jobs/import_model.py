@@ -11,6 +11,7 @@ from ..engine.write import creation, indices, preflight, switch
 from ..engine.write.bulk import Throttle
 from ..engine.write.sync import Run
 from ..model import Model
+from .common.carrying import inherit
 from .common.writing import TargetOptions, WriteReport, choose_target, keywords_only, report
 from .mine import inspect, put_to_use
 
@@ -48,6 +49,7 @@ def import_model(
         creation.create(cluster, index, creation.records_index(model.settings.fields, layout))
     inspect(cluster, state, model.settings, only_keywords, run, fill=options.fill, learns=False)
     preflight.scan(cluster, state, run, updates=options.fill)
+    inherit(cluster, state, model.settings.fields)
     wanted = switch.store_model(cluster, state, model, keywords_only=only_keywords)
     state, generation = switch.register(cluster, state, wanted, read_at=read_at)
     state = put_to_use(cluster, state, generation, run, fill=options.fill)

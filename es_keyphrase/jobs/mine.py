@@ -21,6 +21,7 @@ from ..engine.write.sync import Run
 from ..model import Model, Settings, balanced_sample, learn
 from ..model.settings import LearnOptions
 from ..text.records import Record
+from .common.carrying import inherit
 from .common.readiness import nothing_to_mine, problems
 from .common.survey import Survey
 from .common.writing import (
@@ -92,7 +93,9 @@ def mine_into(
     new = wanted is None
     inspect(cluster, state, settings, only_keywords, run, fill=fill, learns=new, resumed=not new)
     if wanted is None:
+        inherit(cluster, state, settings.fields)
         decided = read_decisions(cluster, state)
+        _warn_of_other_field(decided, settings.fields.label, state.target)
         model = _learn_from(cluster, state, settings, decided, fill, run)
         wanted = switch.store_model(cluster, state, model, keywords_only=only_keywords)
         wanted = replace(wanted, decided_until=decided.until)
@@ -165,6 +168,20 @@ def _warn_of_coverage(cluster: Cluster, state: State, generation: Generation) ->
             generation.version,
             f"{reached:,}",
             f"{records:,}",
+        )
+
+
+def _warn_of_other_field(decided: Decisions, field: str, index: str) -> None:
+    histories = decided.histories.values()
+    if others := [own[-1].field for own in histories if all(it.field != field for it in own)]:
+        _log.warning(
+            "The decisions on %s records are kept but do not count, since they are on the labels "
+            "in %r. If %r holds the same kind of labels, run `es-keyphrase review %s --decisions "
+            "-o FILE`, and apply that sheet.",
+            f"{len(others):,}",
+            others[0],
+            field,
+            index,
         )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from ..core.errors import InputError
 from ..core.options import Options, as_query, as_texts, option, takes
@@ -25,6 +25,7 @@ from ..engine.store.decisions import (
 from ..engine.store.layout import record_id
 from ..engine.store.models import Live
 from ..engine.write.decisions import with_ids
+from ..model.grounds import in_turn
 from ..model.teaching import pool_size, teaching_order
 from ..text.records import Fields, Record, strings
 from .common.results import Snippet
@@ -36,6 +37,7 @@ _POOL_CHARACTERS = 8_000  # for each record that a pool should have: longer text
 _RECHECKED = 2_000  # decisions whose text one request compares, at least
 _VOTED_ON = 100  # labelled records whose neighbours one request asks for, at least
 _DOUBTFUL = 0.1  # a label is in doubt if the neighbours find it less likely than this
+_MISSING = 0.7  # with several labels, one that they find this likely is missing
 _UNLABELLED_A_DOUBTFUL = 4
 _BATCH = 250
 
@@ -43,7 +45,7 @@ _BATCH = 250
 @dataclass(frozen=True, kw_only=True)
 class ReviewOptions(Options):
     size: int = option(100, "How many records to give.", metavar="N", least=1, most=5_000)
-    only: Literal["unlabelled", "doubtful"] | None = option(None, "Give one kind of record alone.")
+    only: Reason | None = option(None, "Give one kind of record alone.")
     filter: Query | None = option(None, "Only records that match this query.", convert=as_query)
     slice: str | None = option(
         None, "Give share I of N, so that reviewers get different records.", metavar="I/N"
@@ -66,7 +68,9 @@ def review(cluster: Connection, index: str, *, options: ReviewOptions) -> list[Q
     """
     cluster = as_cluster(cluster)
     queue = _Queue(cluster, open_for_review(cluster, index), options)
-    changed, decided = queue.rechecked()
+    changed, decided = queue.rechecked(every=options.only == "changed")
+    if options.only == "changed":
+        return queue.rows(changed[: options.size])
     unlabelled = [] if options.only == "doubtful" else queue.unlabelled(decided)
     doubtful = []
     if options.only != "unlabelled" and queue.live.model.can_label:
@@ -87,22 +91,23 @@ class _Queue:
         self.cluster, self.live, self._size = cluster, live, options.size
         self._fields, self._share = live.model.settings.fields, Slice.parse(options.slice)
         self._skipped = set(options.skip)
+        self._multi = live.model.can_label and live.model.labeller.scheme.multi
         # A decision on a record that the model does not learn from would teach it nothing.
         self._filters = user_filter(live.model.settings.filter) + user_filter(options.filter)
         self._is_labelled = {"exists": {"field": live.layout.labels}}
         self._decided = count_decided(cluster, live.state)
         self._seed = self._decided + len(self._skipped)  # so that the samples move on
 
-    def rechecked(self) -> tuple[list[_Queued], list[Record]]:
+    def rechecked(self, every: bool) -> tuple[list[_Queued], list[Record]]:
         """Sort decided records into those whose text has changed since, and the others."""
-        wanted = max(_RECHECKED, pool_size(self._size))
+        wanted = self._decided if every else max(_RECHECKED, pool_size(self._size))
         query = _at_random(EVERY_DECISION, wanted, self._decided, self._seed)
         histories = read_decisions(self.cluster, self.live.state, query).histories
         changed, decided = [], []
         for id, records in present_records(self.cluster, self.live, histories).items():
             if own := [it for it in records if standing(histories[id], it, self._fields)]:
                 decided += own
-            elif self._is_offered(id):
+            elif histories[id][-1].field == self._fields.label and self._is_offered(id):
                 changed.append(_Queued(records[0], "changed", histories[id][-1].labels))
         self._skipped.update(it.record.id for it in changed)
         return self._matching(changed), decided
@@ -125,25 +130,25 @@ class _Queue:
         """The weights learned from these very labels, so they only shortlist. Neighbours judge."""
         pool = [it for it in self._sample(self._is_labelled, pool_size(wanted)) if it.labels]
         shortlist = [it for it, _ in self._weakest(pool, "weights")[: max(_VOTED_ON, 3 * wanted)]]
+        least = _MISSING if self._multi else 1 - _DOUBTFUL
         return [
             _Queued(record, "doubtful", record.labels)
             for record, answer in self._weakest(shortlist, "neighbours")
-            if _backing(record, answer) < _DOUBTFUL
+            if _doubt(record, answer, self._multi) >= least
             and any(row["label"] not in record.labels for row in answer["labels"])
         ]
 
     def _weakest(self, records: Sequence[Record], method: Method) -> list[tuple[Record, Answer]]:
         pairs = zip(records, self._answers(records, method, evidence=False), strict=True)
-        return sorted(pairs, key=lambda pair: _backing(*pair))
+        return sorted(pairs, key=lambda pair: -_doubt(*pair, self._multi))
 
     def rows(self, queued: Sequence[_Queued]) -> list[QueueRow]:
         doubted = [it.record for it in queued if it.reason == "doubtful"]
         others = [it.record for it in queued if it.reason != "doubtful"]
         by_vote, blended = self._answers(doubted, "neighbours"), self._answers(others, "auto")
-        return [
-            _row(it, next(by_vote if it.reason == "doubtful" else blended), self._fields)
-            for it in queued
-        ]
+        answers = (next(by_vote if it.reason == "doubtful" else blended) for it in queued)
+        pairs = zip(queued, answers, strict=True)
+        return [_row(it, answer, self._fields, self._multi) for it, answer in pairs]
 
     def _is_offered(self, id: str) -> bool:
         share = zlib.crc32(id.encode(errors="replace")) % self._share.parts
@@ -212,19 +217,31 @@ def _at_random(query: Query, wanted: int, total: int, seed: int) -> Query:
     return {"function_score": {"query": query, **dice, "min_score": 1 - wanted / total}}
 
 
-def _backing(record: Record, answer: Answer) -> float:
-    """Return the probability of a record's least likely label; 0 if it is not even ranked."""
+def _doubt(record: Record, answer: Answer, multi: bool) -> float:
+    """Return how unlikely a record's label is or, with several, how likely one that it lacks.
+
+    Of several, some are nearly always too rare for neighbours to find, which says nothing.
+    """
     scores = {row["label"]: row["score"] for row in answer["ranking"]}
-    return min(scores.get(label, 0.0) for label in record.labels)
+    if multi:
+        return max((scores[label] for label in scores.keys() - record.labels), default=0.0)
+    return 1 - max(scores.get(label, 0.0) for label in record.labels)
 
 
-def _row(queued: _Queued, answer: Answer, fields: Fields) -> QueueRow:
+def _row(queued: _Queued, answer: Answer, fields: Fields, multi: bool) -> QueueRow:
     chosen, phrases = answer["labels"], answer.get("phrases", [])
+    labels = [row["label"] for row in chosen]
+    if multi and queued.reason == "doubtful":  # so that accepting it drops no stored label
+        added = [
+            it for it in chosen if it["score"] >= _MISSING and it["label"] not in queued.current
+        ]
+        labels = [*queued.current, *(row["label"] for row in added)]
+        phrases = in_turn([row.get("phrases", []) for row in added])
     return {
         "id": queued.record.id,
         "version": version_of(queued.record, fields),
         "reason": queued.reason,
-        "labels": [row["label"] for row in chosen] or None,
+        "labels": labels or None,
         "current": list(queued.current),
         "ranking": [*chosen, *answer["ranking"][len(chosen) :]],
         "phrases": phrases,

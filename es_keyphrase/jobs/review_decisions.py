@@ -1,4 +1,4 @@
-"""People's decisions on labels: `decide`, `undo`, `decisions` and `review_progress`."""
+"""People's decisions on labels: making, undoing, listing, copying and counting them."""
 
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -18,9 +18,11 @@ from ..engine.store.decisions import (
     text_digests,
     text_version,
 )
+from ..engine.store.state import State, read_state
 from ..engine.write.bulk import first_ids
 from ..engine.write.decisions import put_to_vote
 from ..text.records import Fields, Record
+from .common.carrying import carry
 from .common.reviewing import (
     DecisionRow,
     OverruledRow,
@@ -74,7 +76,7 @@ def decide(
         texts = text_digests(record, fields)
         if entry.version not in (None, text_version(texts)):
             texts = dict.fromkeys(texts, str(entry.version))  # which fits no text
-        new = Decision(entry.labels or (), texts, now, options.reviewer)
+        new = Decision(entry.labels or (), fields.label, texts, now, options.reviewer)
         _, first = made.setdefault(record.id, {}).setdefault(text_version(texts), (record, new))
         if set(first.labels) != set(new.labels):
             raise InputError(
@@ -96,7 +98,7 @@ def decide(
 
 def _as_held(new: Decision, history: History) -> Decision | None:
     """Find a decision that was sent before, as after a failure, and was not overruled since."""
-    on_its_text = [it for it in history if it.texts == new.texts]
+    on_its_text = [it for it in history if (it.field, it.texts) == (new.field, new.texts)]
     same = (it for it in on_its_text if replace(new, time=it.time) == it)
     return next((it for it in same if it.time == new.time or it is on_its_text[-1]), None)
 
@@ -160,6 +162,23 @@ def decisions(cluster: Connection, index: str, *, options: DecisionsOptions) -> 
     return rows[options.offset :][: options.size]
 
 
+def copy_decisions(cluster: Connection, index: str, source: str) -> int:
+    """Copy another index's decisions to the records with the same id and text, and count those.
+
+    `source` is the name that was reviewed, as before a reindex. Only its model index must exist.
+    """
+    cluster = as_cluster(cluster).patient()
+    live = open_for_review(cluster, index)
+    other = read_state(cluster, source) or State(source=source, target=source)
+    if not (ids := carry(cluster, live.state, live.model.settings.fields, other)):
+        raise InputError(
+            f"{other.model_index!r} holds no decision that fits a record of {index!r} by id, text "
+            "and label field. Check the name; for a copy made with `into=`, give the copy's."
+        )
+    put_to_vote(cluster, live.state, ids)
+    return len(ids)
+
+
 def review_progress(cluster: Connection, index: str) -> ReviewProgress:
     """Count the decided records, and say whether enough are new to mine again."""
     cluster = as_cluster(cluster)
@@ -176,7 +195,7 @@ def _row(record: Record, fields: Fields, decision: Decision, history: History) -
         "id": record.id,
         **brief(decision),
         "version": text_version(texts if fits else decision.texts),
-        "outdated": not fits,
+        "outdated": not fits or decision.field != fields.label,
         "own": list(record.labels),
         "overruled": [brief(one) for one in reversed(history) if one != decision],
         "snippets": snippets(record, ()),

@@ -78,6 +78,12 @@ def checked_rows(
     records = _records_of(cluster, live, entries)
     ids = {it.id: it for it in entries if it.id not in records}
     labels = {label: it for it in entries for label in it.labels or () if label not in known}
+    for text, entry in (ids | labels).items():
+        if not (entry.encoding_is_known or text.isascii()):
+            raise InputError(
+                f"{entry.where}: the file is not UTF-8, so this row cannot be read, and nothing "
+                "was applied. Save it as 'CSV UTF-8' or xlsx, or give `encoding=`."
+            )
     if faults := _named("ids", ids, _ID_REMEDY) + (
         "" if new_labels else _named("labels", labels, _LABEL_REMEDY)
     ):

@@ -1,22 +1,51 @@
-"""How doubtful each stored label is, from probabilities that were made without its record."""
+"""How doubtful each record's labels are, from probabilities that were made without that record."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from ..core.sparse import Bools, Floats, Ints, Sparse, owners
+from ..core.sparse import Floats, Sparse, owners
+
+_UNLIKELY = 0.01  # below this, one small probability says little more than another
 
 
-def doubt(probabilities: Sparse, own: Bools, n_own: Ints) -> Floats:
-    """Return, for each record, one less the probability of its least likely label.
+class Doubts(NamedTuple):
+    """Numbers from 0 to 1."""
 
-    That finds more wrong labels than the lead of the likeliest other label does, which is also
-    large where two classes overlap and either label would do.
+    wrong: Sparse  # for each stored label, that it does not belong
+    missing: Sparse  # for each other label, that it does
+
+    def worst(self) -> Floats:
+        scores = np.zeros(self.wrong.n_rows)
+        for part in self:
+            np.maximum.at(scores, owners(part.ptr), part.values)
+        return scores
+
+
+def doubts(probabilities: Sparse, stored: Sparse, multi: bool) -> Doubts:
+    """Weigh each record's labels, and those that it lacks.
+
+    With one label a record, its doubt is one less its probability. That finds more wrong labels
+    than the lead of the likeliest other label does, which is also large where two classes overlap.
+
+    With several, nearly every record has a rare label that no model finds. So a label counts by
+    how far it falls below what its class's other records get. A likely label that the record lacks
+    counts by its probability.
 
     probabilities: (n_docs, n_classes); a class that a row lacks has none.
-    own: for each entry of `probabilities`, whether the record has that label.
-    n_own: (n_docs,) how many labels each record has.
+    stored: (n_docs, n_classes), the records' own labels.
     """
-    doc = owners(probabilities.ptr)[own]
-    weakest = np.ones(probabilities.n_rows)
-    np.minimum.at(weakest, doc, probabilities.values[own])
-    weakest[np.bincount(doc, minlength=len(weakest)) < n_own] = 0
-    return 1 - weakest
+    doc, holder = owners(probabilities.ptr), owners(stored.ptr)
+    found = doc.astype(np.int64) << 32 | probabilities.ids
+    held = holder.astype(np.int64) << 32 | stored.ids
+    _, here, there = np.intersect1d(found, held, assume_unique=True, return_indices=True)
+    backing = np.zeros(len(held))
+    backing[there] = probabilities.values[here]
+    if multi:
+        others = np.bincount(stored.ids, backing)[stored.ids] - backing
+        usual = others / np.bincount(stored.ids)[stored.ids]
+        backing = (backing + _UNLIKELY) / (usual + _UNLIKELY)
+    lacking = probabilities.values.copy()
+    lacking[here] = 0
+    wrong = np.maximum(1 - backing, 0)
+    return Doubts(stored._replace(values=wrong), probabilities._replace(values=lacking))

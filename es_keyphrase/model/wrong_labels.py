@@ -8,20 +8,22 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.rows import Progress, silent
-from ..core.sparse import owners
-from ..labelling.doubt import doubt
+from ..core.sparse import Sparse, pointers
+from ..labelling.doubt import Doubts, doubts
 from ..labelling.folds import fingerprint
 from ..text.records import Record
-from .held_out import held_out_probabilities
+from .held_out import HeldOut, held_out_probabilities
 from .settings import Settings
 
 _COPIES = 20  # named for one record
+# With several labels, a suggestion changes only those whose doubt is this great.
+_DROPPED, _ADDED = 0.9, 0.7
 _FAINT = 1e-9  # so that two labels with no probability at all have even odds
 
 
 class WrongLabel(NamedTuple):
     record: Record
-    suggested: list[str]  # likeliest first; empty where the models had nothing to go on
+    suggested: list[str]  # the labels that it should have instead
     score: float
     copies: Sequence[Record]  # of its text, with other labels
 
@@ -36,10 +38,11 @@ def wrong_labels(
     """Yield the records that held-out models or their own copies disagree with, worst first."""
     held = held_out_probabilities(records, settings, weights=weights, progress=progress)
     judged = [records[place] for place in held.records.tolist()]
-    found, ids = held.probabilities, {label: i for i, label in enumerate(held.classes)}
-    stored = [row * len(ids) + ids[it] for row, one in enumerate(judged) for it in one.labels]
-    own = np.isin(owners(found.ptr).astype(np.int64) * len(ids) + found.ids, stored)
-    scores = doubt(found, own, np.array([len(one.labels) for one in judged])) * held.answered
+    ids = {label: i for i, label in enumerate(held.classes)}
+    labels = np.array([ids[it] for one in judged for it in one.labels], np.int32)
+    stored = Sparse(pointers([len(one.labels) for one in judged]), labels, np.ones(len(labels)))
+    doubted = doubts(held.probabilities, stored, held.multi)
+    scores = doubted.worst() * held.answered
     copies = _disagreeing_copies(judged)
     # Of two copies that disagree, one is wrong: the odds are those of their labels.
     backing = 1 - scores + _FAINT
@@ -47,12 +50,23 @@ def wrong_labels(
         rival = backing[others].max()
         scores[row] = max(scores[row], rival / (rival + backing[row]))
     for row in np.argsort(-scores, kind="stable").tolist():
-        classes, probabilities = found.row(row)
-        given = held.decided[found.ptr[row] : found.ptr[row + 1]]
-        suggested = [held.classes[it] for it in classes[given][np.argsort(-probabilities[given])]]
-        if row in copies or (suggested and set(suggested) != set(judged[row].labels)):
+        suggested = [held.classes[it] for it in _suggestion(held, doubted, row)]
+        if row in copies or set(suggested) != set(judged[row].labels):
             theirs = [judged[other] for other in copies.get(row, ())]
             yield WrongLabel(judged[row], suggested, round(float(scores[row]), 6), theirs)
+
+
+def _suggestion(held: HeldOut, doubted: Doubts, row: int) -> list[int]:
+    """Return the classes that a record should have: its own, unless the models know better."""
+    (own, wrong), (others, missing) = doubted.wrong.row(row), doubted.missing.row(row)
+    if not held.answered[row]:
+        return list(own)
+    classes, probabilities = held.probabilities.row(row)
+    best = int(classes[probabilities.argmax()])
+    if not held.multi:
+        return list(own) if best in own else [best]
+    order = np.argsort(-missing)
+    return [*own[wrong < _DROPPED], *others[order][missing[order] >= _ADDED]] or [best]
 
 
 def _disagreeing_copies(records: Sequence[Record]) -> dict[int, list[int]]:

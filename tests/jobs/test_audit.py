@@ -26,6 +26,7 @@ def test_wrong_labels_come_first_and_copies_do_not_vouch_for_them(cluster, noisy
     assert by_id.keys() == {"r0", "r3", "twin", *(f"same{number}" for number in range(6))}
     assert [row["score"] for row in rows] == sorted((row["score"] for row in rows), reverse=True)
     assert (by_id["r0"]["labels"], by_id["r0"]["suggested"]) == (["bone"], ["lung"])
+    assert (by_id["r0"]["doubted"], by_id["r0"]["missing"]) == (["bone"], ["lung"])
     lung = " ".join(indices.TOPICS["lung"])
     assert by_id["r0"]["phrases"][0]["text"].lower() in lung
     assert by_id["twin"]["copies"] == [{"id": "r1", "labels": ["bone"]}]

@@ -8,7 +8,7 @@ from elasticsearch import helpers
 from harness import faults, indices
 
 import es_keyphrase as kp
-from es_keyphrase import ClusterError, InputError, ModelError
+from es_keyphrase import InputError, ModelError
 
 pytestmark = pytest.mark.usefixtures("quick")
 
@@ -81,8 +81,8 @@ def test_a_changed_text_goes_back_into_the_queue(cluster, es, mined, documents):
 
     indices.put(es, mined, {"r0": {**documents["r0"], "text": "Now a hip fracture."}})
     assert kp.decide(cluster, mined, [first])[0]["outdated"]
-    assert kp.review(cluster, mined)[0]["id"] == "r0"
-    kp.decide(cluster, mined, kp.review(cluster, mined)[:1])
+    [row] = kp.review(cluster, mined, only="changed")
+    kp.decide(cluster, mined, [{**row, "labels": ["bone"]}])
     assert voting(cluster, mined) == ["bone"]
     assert "r0" not in [row["id"] for row in kp.review(cluster, mined)]
 
@@ -90,6 +90,19 @@ def test_a_changed_text_goes_back_into_the_queue(cluster, es, mined, documents):
 def test_reading_fewer_fields_outdates_no_decision(cluster, mined):
     decide(cluster, mined)
     kp.mine(cluster, mined, text_fields=["text"])
+    assert voting(cluster, mined) == ["bone"]
+
+
+def test_a_decision_counts_only_for_its_field_of_labels(cluster, es, mined, documents, caplog):
+    decide(cluster, mined)
+    wards = {id: {**it, "ward": "AB"[it["views"] % 2]} for id, it in documents.items()}
+    indices.put(es, mined, wards)
+    kp.mine(cluster, mined, label_field="ward")
+
+    assert voting(cluster, mined) == ["A"]
+    assert "they are on the labels in 'labels'" in caplog.text
+    assert kp.review(cluster, mined, only="changed") == []
+    kp.decide(cluster, mined, kp.decisions(cluster, mined), new_labels=True)
     assert voting(cluster, mined) == ["bone"]
 
 
@@ -132,17 +145,20 @@ def test_reviewers_at_once_lose_nothing(cluster, mined):
         assert ours[row["id"]]["labels"] == row["labels"]
 
 
-@pytest.mark.parametrize("writes", [1, 2])
-def test_applying_again_finishes_a_run_that_died(cluster, proxy, through, mined, writes):
+def test_a_kill_while_applying_loses_nothing(cluster, es, proxy, mined, tmp_path):
     def die(request):
-        request.forward()
-        return faults.error(400, "killed")
+        reply = request.forward()
+        process.kill()
+        return reply
 
-    rows = [{"id": f"r{i}", "labels": ["bone"]} for i in range(5)]
-    proxy.on("_bulk", die, skip=writes - 1)
-    with pytest.raises(ClusterError):
-        kp.decide(through, mined, rows)
-    kp.decide(cluster, mined, rows)
+    sheet = tmp_path / "sheet.csv"
+    sheet.write_text("id,labels\n" + "".join(f"r{i},bone\n" for i in range(5)))
+    proxy.on("_bulk", die)
+    with indices.running(proxy.url, "review", mined, "--apply", sheet) as process:
+        assert process.wait() < 0
+    indices.eventually(lambda: len(listed(cluster, mined)) == 5)
+    assert voting(cluster, mined) == ["lung"]
+    kp.decide(cluster, mined, sheet)
 
     assert [row["overruled"] for row in kp.decisions(cluster, mined)] == [[]] * 5
     assert voting(cluster, mined) == ["bone"]
@@ -184,6 +200,7 @@ def test_records_that_share_an_id_are_told_apart_by_their_text(cluster, es, inde
 
 def test_a_filtered_alias_shows_no_decision_on_what_it_hides(cluster, es, mined):
     decide(cluster, mined)
+    decide(cluster, mined, "r15", ["I21.9"], reviewer="Ann")
     narrow = f"{mined}-narrow"
     es.indices.put_alias(index=mined, name=narrow, filter={"range": {"views": {"gte": 10}}})
     for job in (kp.review, kp.decisions, kp.audit, kp.review_progress, decide):
@@ -191,21 +208,39 @@ def test_a_filtered_alias_shows_no_decision_on_what_it_hides(cluster, es, mined)
             job(cluster, narrow)
 
     kp.mine(cluster, narrow, into=f"{mined}-copy")
+    assert voting(cluster, narrow, "r15") == ["I21.9"]
+    assert kp.review_progress(cluster, narrow) == {"total": 1, "new": 0, "enough": False}
     with pytest.raises(InputError, match="Unknown ids: 'r0'"):
         decide(cluster, narrow)
     decide(cluster, narrow, "r12")
     es.update(index=mined, id="r12", doc={"views": 0}, refresh=True)
-    assert listed(cluster, narrow) == {}
+    assert listed(cluster, narrow) == {"r15": ["I21.9"]}
 
 
-def test_remove_keeps_decisions_unless_told(cluster, es, mined, caplog):
+def test_decisions_follow_a_reindex_when_asked(cluster, es, mined, documents, model, caplog):
+    [made] = decide(cluster, mined, reviewer="Ann")
+    decide(cluster, mined, "r1", ["lung"])
+    new = f"{mined}-v2"
+    indices.create(es, new, documents | {"r1": {"text": "Another's record with this id."}})
+    es.indices.delete(index=mined)
+    kp.import_model(cluster, new, model, in_place=True)
+    assert f"review {new} --copy-from {mined}" in caplog.text
+    assert listed(cluster, new) == {}
+
+    assert kp.copy_decisions(cluster, new, mined) == kp.copy_decisions(cluster, new, mined) == 1
+    assert (kp.decisions(cluster, new), voting(cluster, new)) == ([made], ["bone"])
+    with pytest.raises(InputError, match="holds no decision that fits"):
+        kp.copy_decisions(cluster, new, f"{mined}-typo")
+
+
+def test_remove_keeps_decisions_unless_told(cluster, es, mined, model, caplog):
     decide(cluster, mined)
     with caplog.at_level(logging.WARNING):
         kp.remove(cluster, mined)
     assert "decisions on 1 records are kept" in caplog.text
     assert mined not in kp.indices(cluster)
 
-    kp.mine(cluster, mined, in_place=True)
+    kp.import_model(cluster, mined, model, in_place=True)
     assert voting(cluster, mined) == ["bone"]
     kp.remove(cluster, mined)
     kp.remove(cluster, mined, discard_decisions=True)

@@ -81,9 +81,10 @@ def test_what_a_reviewer_may_type(cluster, coded, review, tmp_path):
     sheet = tmp_path / "typed.csv"
     sheet.write_text(
         'ID,Labels\nr0,cholera\nr1,"0010, 3-12"\nr2,(None)\nr3,\nr4,155\nr5,155.0; 155\n1,10\n'
+        "r6,0010 Cholera (0.31) | 3-12 (0.20)\n"
     )
     wanted = {"r0": ["0010"], "r1": ["0010", "3-12"], "r2": [], "r4": ["155"]}
-    wanted |= {"r5": ["155.0", "155"], "0001": ["0010"]}
+    wanted |= {"r5": ["155.0", "155"], "0001": ["0010"], "r6": ["0010", "3-12"]}
     assert {row["id"]: row["labels"] for row in review("--apply", sheet, "--json").rows} == wanted
 
     export = tmp_path / "decisions.csv"
@@ -111,6 +112,8 @@ def test_a_faulty_sheet_is_explained_and_nothing_is_applied(cluster, coded, revi
         assert message in indices.one_error(review("--apply", sheet))
     sheet.write_text("id,labels\nr0,0010\n10,0010\n")  # 10 may be 010 or 0010
     assert "Unknown ids: '10'" in indices.one_error(review("--apply", sheet))
+    sheet.write_text("id,labels\nr0,χολέρα\n", encoding="cp1253")
+    assert "not UTF-8" in indices.one_error(review("--apply", sheet, "--new-labels"))
     assert decided(cluster, coded) == {}
 
 

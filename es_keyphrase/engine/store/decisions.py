@@ -13,12 +13,12 @@ from typing import Any
 from ...core.errors import ClusterError, ModelError
 from ...text.records import Fields, Record
 from ..client.bodies import request_json
-from ..client.connection import Cluster
+from ..client.connection import Cluster, path
 from ..client.failures import RequestError
 from ..query.scan import PAGE_RECORDS, Hit, Query, count, pages, resuming
 from ..write import indices
 from ..write.bulk import Action, Bulk, Tally, action, guarded
-from .state import State
+from .state import EVERY_MODEL_INDEX, State, served_by
 
 DECISIONS_FORMAT = 1
 
@@ -27,13 +27,18 @@ _KIND = "/decisions"
 EVERY_DECISION: dict[str, Any] = {"term": {"source": _KIND}}
 _DIGEST_DIGITS = 12
 _ATTEMPTS = 50
+_STORES, _SAMPLED = 1_000, 20  # other model indices looked into, and decisions read from each
 
 
 @dataclass(frozen=True)
 class Decision:
-    """The labels that a person gave a record. `texts` has a digest of each field that they read."""
+    """The labels that a person gave a record, in place of those in its `field`.
+
+    `texts` has a digest of each text field that they read.
+    """
 
     labels: tuple[str, ...]
+    field: str
     texts: Mapping[str, str]
     time: str
     reviewer: str | None = None
@@ -67,9 +72,10 @@ def _digest(text: str, digits: int = _DIGEST_DIGITS) -> str:
 
 
 def standing(history: History, record: Record, fields: Fields) -> Decision | None:
-    """Return the newest decision that was made on the record's present text."""
+    """Return the newest decision on the record's present text and on this field of labels."""
     texts = text_digests(record, fields) if history else {}
-    return next((decision for decision in reversed(history) if decision.fits(texts)), None)
+    own = (it for it in reversed(history) if it.field == fields.label and it.fits(texts))
+    return next(own, None)
 
 
 def as_decided(record: Record, fields: Fields, history: History) -> Record:
@@ -133,6 +139,26 @@ def count_decided(cluster: Cluster, state: State, after: int = 0) -> int:
         return 0
 
 
+def decided_elsewhere(cluster: Cluster, state: State) -> list[tuple[State, dict[str, History]]]:
+    """List the other names with decisions that this user may read, each with a few of them.
+
+    Such a name may have no model any more, nor an index, so its State holds nothing but names.
+    """
+    sample = {"sample": {"top_hits": {"size": _SAMPLED}}}
+    stores = {"stores": {"terms": {"field": "_index", "size": _STORES}, "aggs": sample}}
+    body = {"size": 0, "query": EVERY_DECISION, "aggs": stores}
+    target = path(EVERY_MODEL_INDEX, "_search")
+    reply = cluster.optional("POST", target, body, expand_wildcards="open,hidden") or {}
+    found = []
+    for store in reply.get("aggregations", {}).get("stores", {}).get("buckets", ()):
+        sources = [hit["_source"] for hit in store["sample"]["hits"]["hits"]]
+        if store["key"] != state.model_index and sources[0]["format"] <= DECISIONS_FORMAT:
+            name, old_name = served_by(store["key"])
+            other = State(source=sources[0]["index"], target=name, old_name=old_name)
+            found.append((other, {source["id"]: _history(other, source) for source in sources}))
+    return found
+
+
 def change_histories(
     cluster: Cluster, state: State, ids: Sequence[str], change: Callable[[str, History], History]
 ) -> dict[str, History]:
@@ -147,7 +173,7 @@ def change_histories(
                 old = _history(state, held["_source"]) if held["found"] else ()
                 saved[id] = change(id, old)
                 if saved[id] != old:
-                    actions.append(_replacing(held, id, saved[id]))
+                    actions.append(_replacing(held, state.source, id, saved[id]))
             outcome = Bulk(cluster, tally).send(actions)
             if not (waiting := [actions[i].id for i in outcome.changed + outcome.gone]):
                 break
@@ -165,12 +191,13 @@ def _document_id(id: str) -> str:
     return f"decisions-{_digest(id, 32)}"
 
 
-def _replacing(held: Hit, id: str, history: History) -> Action:
+def _replacing(held: Hit, index: str, id: str, history: History) -> Action:
     body = request_json(
         {
             "format": DECISIONS_FORMAT,
             "source": _KIND,
             "stored": time.time_ns() // 1_000_000,
+            "index": index,
             "id": id,
             "decisions": [asdict(decision) for decision in history],
         }

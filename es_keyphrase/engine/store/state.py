@@ -17,6 +17,7 @@ STATE_FORMAT = 2
 # No template for `INDEX*` or for `*INDEX` matches the name that these make.
 _PREFIX, _SUFFIX = "@", ".keyphrase-models"
 _OLD_SUFFIX = ".keyphrase-model"
+EVERY_MODEL_INDEX = f"{_PREFIX}*{_SUFFIX},*{_OLD_SUFFIX}"
 _ID = "state"
 _ATTEMPTS = 50
 
@@ -97,10 +98,16 @@ def model_index(index: str) -> str:
     return _PREFIX + index + _SUFFIX
 
 
+def served_by(name: str) -> tuple[str, bool]:
+    """Return the index that a model index belongs to, and whether it has an `old_name`."""
+    if name.endswith(_OLD_SUFFIX):
+        return name.removesuffix(_OLD_SUFFIX), True
+    return name[len(_PREFIX) : -len(_SUFFIX)], False
+
+
 def _parse(hit: dict[str, Any]) -> State:
     name, source = hit["_index"], hit["_source"]
-    old_name = name.endswith(_OLD_SUFFIX)
-    index = name.removesuffix(_OLD_SUFFIX) if old_name else name[len(_PREFIX) : -len(_SUFFIX)]
+    index, old_name = served_by(name)
     try:
         if source["format"] > STATE_FORMAT:
             raise _too_new(name, f"a state of format {source['format']}", STATE_FORMAT)
@@ -162,8 +169,7 @@ def search_states(cluster: Cluster, source: str | None = None) -> list[State]:
     if source is not None:
         wanted.append({"term": {"source": source}})
     body = {"query": {"bool": {"filter": wanted}}, "size": 1_000}
-    names = f"{_PREFIX}*{_SUFFIX},*{_OLD_SUFFIX}"
-    hits = cluster.search(names, body, expand_wildcards="open,hidden")["hits"]["hits"]
+    hits = cluster.search(EVERY_MODEL_INDEX, body, expand_wildcards="open,hidden")["hits"]["hits"]
     states = {}
     for hit in hits:
         try:

@@ -45,7 +45,10 @@ class OverruledRow(TypedDict):
 
 
 class DecisionRow(OverruledRow):
-    """`outdated` says that the text has changed since. `own` has the labels in the user's field."""
+    """`own` has the labels in the user's field.
+
+    `outdated` says that the text has changed since, or that the model reads another label field.
+    """
 
     id: str
     version: str
@@ -61,12 +64,17 @@ class CopyRow(TypedDict):
 
 
 class AuditRow(TypedDict):
-    """`phrases` speak for `suggested`. `copies` have the same text and other labels."""
+    """`phrases` speak for `suggested`. `copies` have the same text and other labels.
+
+    `doubted` are the stored labels that `suggested` leaves out, and `missing` those that it adds.
+    """
 
     id: str
     version: str
     labels: list[str]
     suggested: list[str]
+    doubted: list[str]
+    missing: list[str]
     score: float
     phrases: list[PhraseRow]
     snippets: list[Snippet]
@@ -107,11 +115,17 @@ def present_records(cluster: Cluster, live: Live, ids: Collection[str]) -> dict[
 
     An id has several where it recurs under other routing values or in other indices.
     """
-    fields, wanted = live.model.settings.fields, list(ids)
+    return records_by_id(cluster, live.state.source, live.model.settings.fields, ids)
+
+
+def records_by_id(
+    cluster: Cluster, index: str, fields: Fields, ids: Collection[str]
+) -> dict[str, list[Record]]:
+    wanted = list(ids)
 
     def read(part: Sequence[str]) -> list[Record]:
         source, query = list(fields.names), with_ids(part)
-        found = pages(cluster, live.state.source, source, query=query, size=PAGE_RECORDS)
+        found = pages(cluster, index, source, query=query, size=PAGE_RECORDS)
         return list(records_in(found, fields, on_bad=lambda id, error: None))
 
     records: dict[str, list[Record]] = {}
