@@ -5,6 +5,7 @@ of the queue's first 100 records, a model is learned, and so on. Each is judged 
 """
 
 import random
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import mean
@@ -37,7 +38,8 @@ def rounds(train: Sequence[Record], dice: random.Random) -> Iterator[tuple[int, 
     model = learn(dice.sample(list(left.values()), _ROUND), Settings())
     while left:
         pool = dice.sample(list(left.values()), min(pool_size(_ROUND), len(left)))
-        for place in teaching_order(model, pool, _ROUND, decided):
+        examples = Counter(label for record in decided for label in record.labels)
+        for place in teaching_order(model, pool, _ROUND, decided, examples):
             decided.append(truth[left.pop(pool[place].id).id])
         model = learn(decided, Settings())
         yield len(decided), model

@@ -29,7 +29,14 @@ from ..model.grounds import in_turn
 from ..model.teaching import pool_size, teaching_order
 from ..text.records import Fields, Record, strings
 from .common.results import Snippet
-from .common.reviewing import QueueRow, Reason, open_for_review, present_records, version_of
+from .common.reviewing import (
+    QueueRow,
+    Reason,
+    label_counts,
+    open_for_review,
+    present_records,
+    version_of,
+)
 from .common.snippets import marked_snippet
 
 _SHOWN_CHARACTERS = 4_000
@@ -123,7 +130,8 @@ class _Queue:
         # A record that was overwritten has lost our field of labels, but may have its own.
         sample = self._sample(unless(self._is_labelled), pool_size(self._size))
         pool = [record for record in sample if not record.labels]
-        order = teaching_order(self.live.model, pool, self._size, decided)
+        examples = label_counts(self.cluster, self.live) if pool else {}
+        order = teaching_order(self.live.model, pool, self._size, decided, examples)
         return [_Queued(pool[i], "unlabelled", ()) for i in order]
 
     def doubtful(self, wanted: int) -> list[_Queued]:

@@ -9,14 +9,13 @@ from ..core import limits
 from ..core.errors import InputError, LimitError
 from ..core.rows import Path
 from ..engine.client.connection import Cluster, Connection, as_cluster
-from ..engine.store.layout import record_label
 from ..engine.store.models import Live, open_index
 from ..engine.write.bulk import first_ids
 from ..files.conversions import padded_forms
 from ..files.frames import frame_records, is_frame
 from ..files.review_sheet import Entry, SheetLabels, entry_of, read_sheet, write_sheet
 from ..text.records import Fields, Record, caseless
-from .common.reviewing import present_records, version_of
+from .common.reviewing import label_counts, present_records, version_of
 
 Returned = Path | Iterable[Mapping[str, Any]]
 """A sheet's path, or rows with `id` and `labels`, which may be a data frame."""
@@ -27,10 +26,7 @@ _LABEL_REMEDY = "Put | between labels, and give `new_labels=True` to add new one
 
 def known_labels(cluster: Cluster, live: Live) -> set[str]:
     """Return the model's classes, and the labels that records have got since it was learned."""
-    terms = {"field": live.layout.labels, "size": limits.CLASSES}
-    body = {"size": 0, "track_total_hits": False, "aggs": {"labels": {"terms": terms}}}
-    buckets = cluster.search(live.target, body)["aggregations"]["labels"]["buckets"]
-    return {*live.model.classes, *(record_label(bucket["key"]) for bucket in buckets)}
+    return {*live.model.classes, *label_counts(cluster, live)}
 
 
 def write_review_sheet(

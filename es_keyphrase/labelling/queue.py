@@ -2,8 +2,8 @@
 
 A labelled record explains each record near it, by as much as the two are similar. The next one
 chosen is that which explains the most that is still unexplained, counted by the model's
-uncertainty. So an outlier comes late, and a near-copy of a chosen record later still. A record
-with few words counts for less, since its label is learned for few words.
+need of each label. So an outlier comes late, and a near-copy of a chosen record later still. A
+record with few words counts for less, since its label is learned for few words.
 """
 
 import numpy as np
@@ -15,7 +15,7 @@ from .neighbours import nearest
 _NEAR = 20  # records that one record may explain, itself among them
 _COMMON_SHARE, _COMMON_LEAST = 0.1, 50  # of the records; a stem in more of them tells none apart
 _LONG = 2  # times the usual number of words, past which more are of no advantage
-_SLIGHT = 1e-4  # more than a cosine's rounding error, and less than any real uncertainty
+_SLIGHT = 1e-4  # more than a cosine's rounding error, and less than any real need
 
 
 def stem_vectors(corpus: Corpus) -> Sparse:
@@ -34,17 +34,17 @@ def stem_vectors(corpus: Corpus) -> Sparse:
     return Sparse(ptr, stem[rare].astype(np.int32), values[rare].astype(np.float32))
 
 
-def in_teaching_order(vectors: Sparse, uncertainty: Floats, size: int) -> Ints:
+def in_teaching_order(vectors: Sparse, need: Floats, size: int) -> Ints:
     """Return the places of the `size` records to label first.
 
     vectors: (n_pool + n_labelled, n_stems), the records to choose from and then labelled ones.
-    uncertainty: (n_pool,), from 0 to 1.
+    need: (n_pool,), from 0 to 1: how much the model lacks each record's label.
     """
-    n_pool, n_stems = len(uncertainty), int(vectors.ids.max(initial=0)) + 1
+    n_pool, n_stems = len(need), int(vectors.ids.max(initial=0)) + 1
     pool, labelled = map(vectors.take, np.split(np.arange(vectors.n_rows), [n_pool]))
     closest, near = nearest(pool, labelled, n_stems, 1), nearest(pool, pool, n_stems, _NEAR)
     explained = np.bincount(owners(closest.ptr), closest.values, n_pool)
-    weight, explainer = uncertainty + _SLIGHT, owners(near.ptr)
+    weight, explainer = need + _SLIGHT, owners(near.ptr)
     words = np.diff(pool.ptr) + _SLIGHT
     promise = weight * np.sqrt(np.minimum(words / np.median(words), _LONG))
     by_stem, order = pool.transposed(n_stems), np.empty(min(size, n_pool), np.int64)

@@ -1,6 +1,6 @@
 """Which unlabelled records a model would learn most from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from .model import Model
 from .reading import Reading
 
 _POOL_LEAST, _POOL_MOST, _POOL_A_ROW = 1_000, 20_000, 30
+_LIKELY = 5  # labels of a record that are looked at
+_PRIOR = 2  # examples added to each class's count
+_FAVOUR = 3  # the most by which a record counts more, or less, for the size of its likely classes
 
 
 def pool_size(size: int) -> int:
@@ -19,21 +22,35 @@ def pool_size(size: int) -> int:
 
 
 def teaching_order(
-    model: Model, pool: Sequence[Record], size: int, decided: Sequence[Record] = ()
+    model: Model,
+    pool: Sequence[Record],
+    size: int,
+    decided: Sequence[Record],
+    examples: Mapping[str, int],
 ) -> list[int]:
     """Return the places in `pool` of the `size` records to label first.
 
     `decided` are records that were labelled lately, whose near-copies would teach nothing.
+    `examples` counts each label's records: one more teaches most where there are few.
     """
     if not pool:
         return []
-    corpus, uncertainty = model.analyzer.analyze([*pool, *decided]), np.ones(len(pool))
+    corpus, need = model.analyzer.analyze([*pool, *decided]), np.ones(len(pool))
     if model.can_label:
         reading = Reading(model, corpus.take(np.arange(len(pool))))
-        answers = reading.classify("weights", top=2, evidence=False)
-        uncertainty = np.array([_uncertainty(it, model.labeller.scheme.multi) for it in answers])
-    order: list[int] = in_teaching_order(stem_vectors(corpus), uncertainty, size).tolist()
+        answers = reading.classify("weights", top=_LIKELY, evidence=False)
+        scarcity = np.array([_scarcity(it, examples) for it in answers])
+        need = np.clip(scarcity / np.median(scarcity), 1 / _FAVOUR, _FAVOUR) / _FAVOUR
+        need *= [_uncertainty(it, model.labeller.scheme.multi) for it in answers]
+    order: list[int] = in_teaching_order(stem_vectors(corpus), need, size).tolist()
     return order
+
+
+def _scarcity(answer: Answer, examples: Mapping[str, int]) -> float:
+    """Return one over the size of a record's class, averaged over its likely classes."""
+    likely = [(row["score"], examples.get(row["label"], 0) + _PRIOR) for row in answer["ranking"]]
+    total = sum(score for score, _ in likely)
+    return sum(score / size for score, size in likely) / total if total else 1 / _PRIOR
 
 
 def _uncertainty(answer: Answer, multi: bool) -> float:

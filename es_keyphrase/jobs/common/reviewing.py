@@ -10,6 +10,7 @@ from ...core.rows import LabelRow, PhraseRow
 from ...engine.client.connection import Cluster
 from ...engine.query.scan import PAGE_RECORDS, pages, records_in, resuming
 from ...engine.store.decisions import count_decided, text_digests, text_version
+from ...engine.store.layout import record_label
 from ...engine.store.models import Live, load_model, open_index
 from ...engine.store.state import State
 from ...engine.write.decisions import with_ids
@@ -20,6 +21,7 @@ Reason = Literal["changed", "unlabelled", "doubtful"]
 
 # New decisions are worth a `mine` when they are a tenth of what the model learned from.
 _ENOUGH_SHARE, _ENOUGH_LEAST, _ENOUGH_MOST = 0.1, 20, 500
+_COUNTED_LABELS = 60_000  # the commonest; by default a cluster refuses more than 65,535 buckets
 
 
 class QueueRow(TypedDict):
@@ -104,6 +106,14 @@ def progress_of(cluster: Cluster, state: State) -> ReviewProgress:
     learned = load_model(cluster, state, state.live).summary.get("labelled", 0)
     needed = min(max(_ENOUGH_SHARE * learned, _ENOUGH_LEAST), _ENOUGH_MOST)
     return ReviewProgress(total=total, new=new, enough=new >= needed)
+
+
+def label_counts(cluster: Cluster, live: Live) -> dict[str, int]:
+    """Count the records that vote for each label, with the decisions so far."""
+    terms = {"field": live.layout.labels, "size": _COUNTED_LABELS}
+    body = {"size": 0, "track_total_hits": False, "aggs": {"labels": {"terms": terms}}}
+    buckets = cluster.search(live.target, body)["aggregations"]["labels"]["buckets"]
+    return {record_label(bucket["key"]): bucket["doc_count"] for bucket in buckets}
 
 
 def version_of(record: Record, fields: Fields) -> str:
