@@ -28,6 +28,10 @@ class LimitError(InputError):
     """An input is past a stated limit."""
 
 
+class MissingRecordError(InputError):
+    """No record has the id that was asked for."""
+
+
 class ModelError(KeyphraseError):
     """A model is missing, damaged, too new, or unable to do what was asked."""
 

@@ -9,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from ..core.errors import ClusterError, KeyphraseError, LimitError, ModelError
+from ..core.errors import ClusterError, KeyphraseError, LimitError, MissingRecordError, ModelError
 from ..core.json_text import dumps
 from ..core.options import reworded
 
@@ -20,6 +20,7 @@ _OF_THE_ROUTER = {
     "There was an error parsing the body": f"The body is not JSON. {_SEE}",
 }
 _JSON_WORDS = {"True": "true", "False": "false", "None": "null"}
+_STATUSES = {MissingRecordError: 404, ModelError: 409, LimitError: 413}
 
 
 class Refusal(BaseModel):
@@ -64,7 +65,7 @@ async def _invalid(request: Request, error: RequestValidationError) -> Response:
 
 
 async def _failed(request: Request, error: KeyphraseError) -> Response:
-    status = 409 if isinstance(error, ModelError) else 413 if isinstance(error, LimitError) else 400
+    status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 400)
     if isinstance(error, ClusterError):
         logging.getLogger("es_keyphrase").warning("%s", error)
         # What the cluster calls a bad request is the caller's filter; all else is our upstream.

@@ -92,6 +92,12 @@ def _from_conda_forge(package, cache=None):
     return _cached(package.replace("=", "-"), fill, cache)
 
 
+def path_with(*programs):
+    """Return a PATH that holds the programs: the machine's own, else conda-forge's."""
+    fetched = [str(_from_conda_forge(it) / "bin") for it in programs if not shutil.which(it)]
+    return os.pathsep.join([os.environ.get("PATH", os.defpath), *fetched])
+
+
 def jdk():
     """Return the home of a JDK that runs Elasticsearch 8 and 9."""
     # Root runs servers as `nobody`, who cannot enter root's own cache.

@@ -1,14 +1,18 @@
 """The REST API, served by the real command."""
 
 import asyncio
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx
 import pytest
+from harness.command import run
 from harness.indices import eventually
 from harness.proxy import Proxy
+from harness.tools import path_with
 from jsonschema import validate
 from prometheus_client.parser import text_string_to_metric_families
 from starlette.applications import Starlette
@@ -125,6 +129,9 @@ def test_a_new_index_and_a_new_model_are_picked_up(api, cluster, index_name):
         ("search", {"filter": {"nested": {"query": {"match_all": {}}, "inner_hits": {}}}}, 422),
         ("search", {"phrase": "pain", "filter": {"term": {"fictional": "Zebedee"}}}, 400),
         ("similar", {"text": "Zebedee", "id": "letter-01"}, 400),
+        ("record", {"id": "letter-0"}, 404),
+        ("similar", {"id": "letter-0"}, 404),
+        ("similar_query", {"id": "letter-0"}, 404),
         ("classify", {"text": "pain", "method": "Zebedee"}, 422),
         ("keywords", {"text": "Zebedee", "vocabulary": "terms.txt"}, 422),
         ("keywords/batch", {"records": ["Zebedee.jsonl"]}, 422),
@@ -316,3 +323,22 @@ def test_enriched_documents_keep_their_digits_and_can_be_indexed(api, cluster, e
     assert [hit["id"] for hit in es_keyphrase.search(cluster, index_name, "nocturnal")["hits"]] == [
         "n"
     ]
+
+
+def test_the_docs_curl_examples_print_what_they_say(api, cluster, node_url, index_name):
+    page = (Path(__file__).parents[2] / "docs/web.md").read_text(encoding="utf-8")
+    script = "".join(re.findall(r"^```bash\n(.*?)^```$", page, re.M | re.S))
+    es_keyphrase.demo(cluster, index_name)
+    eventually(lambda: api.get(index_name).is_success)
+    env = {
+        "API": f"{api.base_url}{index_name}",
+        "ES_KEYPHRASE_URL": node_url,
+        "ES_KEYPHRASE_TOKEN": TOKEN,
+        "PATH": path_with("curl", "jq"),
+    }
+
+    own = script.replace("/letters/", f"/{index_name}/")
+    result = run(command=["bash", "-eu", "-o", "pipefail", "-c", own], env=env)
+
+    assert result.returncode == 0, result.stderr
+    assert result.stdout.splitlines() == re.findall(r"^# (.*)$", script, re.M) != []

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ...core.errors import InputError
+from ...core.errors import InputError, MissingRecordError
 from ...core.options import as_texts, option
 from ...core.rows import Progress
 from ...core.threads import batched, overlap
@@ -35,7 +35,7 @@ def stored_record(cluster: Cluster, live: Live, id: str, fields: Sequence[str] =
     """Fetch the record that an id names, with its texts and `fields`."""
     found = stored(cluster, live, as_texts([id]), fields)
     if not found:
-        raise InputError(
+        raise MissingRecordError(
             f"{live.target!r} has no enriched record with the id {id[:100]!r}. Check the id; "
             f"for a new record, run `es-keyphrase enrich {live.target}` first."
         )
