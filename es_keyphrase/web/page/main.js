@@ -67,7 +67,6 @@ function Views({ about, canReview }) {
   return html`<${Collection.Provider} value=${collection}>
     <div hidden=${Boolean(address.record)}><${View} /></div>
     ${address.record && html`<${Record} key=${address.record} />`}
-    <${CurationNotice} />
   <//>`;
 }
 
@@ -104,6 +103,7 @@ function Page() {
     <main>
       ${locked && html`<${SignIn} />`}
       <div hidden=${locked}><${Await} answer=${served} doing="Connecting">${content}<//></div>
+      <${CurationNotice} />
     </main>
     <footer>
       <span>${about.value && `Model ${about.value.version}, ${count(about.value.classes.length, "label")}`}</span>

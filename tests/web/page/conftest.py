@@ -14,12 +14,19 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 SAMPLE = files("es_keyphrase") / "sample"
 LETTERS = list(map(json.loads, (SAMPLE / "letters.jsonl").read_bytes().splitlines()))
 MARKUP = '<img src=x onerror="document.title=1"> 😀 <b>bold</b> swollen ankle AND (x:* OR "y'
+TWO_CASES = (
+    "Ultrasound showed a hydatid cyst of the liver with daughter cysts, and albendazole was "
+    "started. She also has pneumonia, with a productive cough and consolidation on the X-ray."
+)
 
 
 @pytest.fixture(scope="package")
 def odd(cluster, letters):
     """An index with markup in its ids, texts and labels. Its name has it deleted with `letters`."""
-    marked_up = [{"id": f"<u>{n}</u>", "text": MARKUP, "labels": ["<i>&#/1</i>"]} for n in range(2)]
+    marked_up = [
+        {"id": f"<u>{n}</u>", "title": "<b>A title</b>", "text": MARKUP, "labels": ["<i>&#/1</i>"]}
+        for n in range(2)
+    ]
     plain = [{"id": f"p{n}", "text": "Mild asthma.", "labels": ["lung"]} for n in range(2)]
     unlabelled = [{"id": "<u>2</u>", "text": MARKUP}]
     es_keyphrase.index(cluster, f"{letters}-odd", marked_up + plain + unlabelled)
@@ -50,8 +57,16 @@ def paired(cluster, letters):
         for apart in (11, 23)
         for one, other in zip(labelled, labelled[apart:] + labelled[:apart], strict=True)
     ]
-    es_keyphrase.index(cluster, f"{letters}-paired", records)
+    es_keyphrase.index(cluster, f"{letters}-paired", [*records, {"id": "two", "text": TWO_CASES}])
     return f"{letters}-paired"
+
+
+@pytest.fixture(scope="package")
+def bare(cluster, letters):
+    """An index with the names of its labels, and no labelled record."""
+    records = [{"id": row["id"], "text": row["text"]} for row in LETTERS[::4]]
+    es_keyphrase.index(cluster, f"{letters}-bare", records, label_names=SAMPLE / "label_names.csv")
+    return f"{letters}-bare"
 
 
 @pytest.fixture(scope="package")
@@ -61,9 +76,9 @@ def proxy(node_url):
 
 
 @pytest.fixture(scope="package")
-def url(serving, proxy, letters, odd, desk, paired):
+def url(serving, proxy, letters, odd, desk, paired, bare):
     environment = {"ES_KEYPHRASE_URL": proxy.url, "ES_KEYPHRASE_TOKEN": TOKEN}
-    with serving(letters, odd, desk, paired, "--review", **environment) as address:
+    with serving(letters, odd, desk, paired, bare, "--review", **environment) as address:
         yield address
 
 
@@ -80,17 +95,18 @@ def new_tab(context, url, letters):
     """Open tabs. None may raise an error, break the content policy or ask another server."""
     faults = []
 
-    def new_tab(server=url, token=TOKEN):
+    def new_tab(token=TOKEN):
         page = context.new_page()
         page.on("pageerror", faults.append)
         page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
-        page.on("request", lambda sent: sent.url.startswith(server) or faults.append(sent.url))
+        page.on("request", lambda sent: sent.url.startswith(url) or faults.append(sent.url))
         if token:
             page.add_init_script(f"sessionStorage.token ??= {json.dumps(token)}")
-        return Tab(page, server, letters)
+        return Tab(page, url, letters)
 
     yield new_tab
     for page in context.pages:
+        page.evaluate("localStorage.clear()")
         page.close()
     assert faults == []
 

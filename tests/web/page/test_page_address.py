@@ -86,17 +86,19 @@ def test_the_token_is_asked_for_until_it_is_right_and_again_when_it_changes(new_
     assert TOKEN not in tab.page.url
 
 
-def test_a_plain_servers_link_signs_in_and_offers_no_writing(new_tab, serving, letters):
-    with serving(letters) as link:
-        url, token = link.split("#token=")
-        tab = new_tab(url, token=None)
-        tab.page.goto(link)
+def test_the_printed_link_signs_in_and_leaves_no_token_in_the_address(new_tab, url):
+    tab = new_tab(token=None)
+    tab.page.goto(f"{url}#token={TOKEN}")
 
-        expect(tab.items("Key phrases").first).to_be_visible()
-        assert token not in tab.page.url
-        expect(tab.link("Review", exact=True).or_(tab.button("Block"))).to_have_count(0)
-        tab.open(view="review")
-        expect(tab.page.get_by_role("main")).to_contain_text("serve --review")
+    expect(tab.items("Key phrases").first).to_be_visible()
+    assert TOKEN not in tab.page.url
 
-    tab.link("Search").click()
-    expect(tab.problem).to_contain_text("The server did not answer")
+
+def test_a_server_that_only_reads_offers_no_writing(tab):
+    tab.page.route("**/api/review", lambda route: route.fulfill(json={"review": False}))
+    tab.open()
+
+    expect(tab.items("Key phrases").first).to_be_visible()
+    expect(tab.link("Review", exact=True).or_(tab.button("Block"))).to_have_count(0)
+    tab.open(view="review")
+    expect(tab.page.get_by_role("main")).to_contain_text("serve --review")

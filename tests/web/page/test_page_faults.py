@@ -12,6 +12,7 @@ VIEWS = {
     "text": (lambda tab: tab.read("A hydatid cyst of the liver."), "Nearest records"),
     "classes": (lambda tab: tab.open(view="classes", label="122.8"), "Key phrases"),
     "review": (lambda tab: tab.open(view="review"), "Labels"),
+    "curation": (lambda tab: tab.open(view="review", part="curation"), "Abbreviations"),
 }
 
 
@@ -79,3 +80,16 @@ def test_a_slow_search_does_not_replace_a_later_one(tab, proxy, letters, odd):
         expect(tab.ids()).to_have_text(["p0", "p1"])
 
     expect(tab.ids()).to_have_text(["p0", "p1"])
+
+
+def test_a_server_that_has_gone_is_told_from_a_failing_cluster(tab):
+    tab.open()
+    expect(tab.link("77 records")).to_be_visible()
+
+    tab.page.route("**/api/**", lambda route: route.abort())
+    tab.link("Search").click()
+    expect(tab.problem).to_contain_text("The server did not answer")
+    tab.page.unroute("**/api/**")
+    tab.button("Try again").click()
+
+    expect(tab.summary).to_have_text("1 to 10 of 77 records")

@@ -17,8 +17,8 @@ def decided(cluster, desk):
         return {row["id"]: row["labels"] for row in es_keyphrase.decisions(cluster, desk)}
 
     yield decided
-    if ids := list(decided()):
-        es_keyphrase.undo(cluster, desk, ids)
+    if rows := [{"id": id} for id in decided()]:
+        es_keyphrase.undo(cluster, desk, rows)
 
 
 @pytest.fixture
@@ -63,11 +63,10 @@ def test_accepting_correcting_skipping_and_undoing_by_keyboard(tab, decided):
     expect(tab.page.get_by_text("2 records decided")).to_be_visible()
 
 
-def test_a_record_can_get_several_labels_and_be_read_whole_meanwhile(tab, decided):
+def test_a_record_can_get_several_labels_and_be_read_whole_meanwhile(tab, proxy, decided):
     tab.open(view="review", only="unlabelled")
     id, offered = shown(tab)
-    tab.page.get_by_label("Several labels a record").check()
-    tab.keyboard.type("2o")
+    tab.keyboard.type("m2o")
     expect(tab.page.get_by_role("article")).to_be_visible()
     tab.keyboard.press("n")  # the queue is out of sight, so its keys do nothing
     tab.page.go_back()
@@ -76,22 +75,78 @@ def test_a_record_can_get_several_labels_and_be_read_whole_meanwhile(tab, decide
     expect(last_step(tab)).to_contain_text(f"Saved {id}")
     assert sorted(decided()[id]) == sorted(offered[:2])
 
-    tab.link("Decisions").click()
+    with failing(proxy):
+        tab.link("Decisions").click()
+        expect(tab.problem).to_contain_text("injected")
+    with stalled(proxy):
+        tab.button("Try again").click()
+        expect(tab.working).to_be_visible()
     tab.button(f"Undo the decision on {id}").click()
     expect(tab.page.get_by_text("There is no decision.")).to_be_visible()
     assert decided() == {}
 
 
-def test_the_queue_offers_each_record_once_and_then_ends(tab):
+def test_arrow_keys_reach_each_label_and_mark_its_own_evidence(tab, paired):
+    tab.open(index=paired, view="review", only="unlabelled")
+    _, offered = shown(tab)
+    marks = tab.page.get_by_role("region", name="Its text").locator("mark")
+    drug = marks.filter(has_text="albendazole")
+    expect(tab.page.get_by_text("2 labels chosen")).to_be_visible()
+    expect(drug).to_have_count(1)
+
+    for label in offered[:2]:
+        tab.keyboard.press("ArrowDown")
+        expect(tab.page.get_by_role("checkbox", name=label)).to_be_focused()
+        expect(drug).to_have_count(int(label == "122.8"))
+    tab.keyboard.press("Space")
+
+    expect(tab.page.get_by_text("1 label chosen")).to_be_visible()
+    expect(tab.page.get_by_role("checkbox", name=offered[1])).not_to_be_checked()
+
+
+def test_reviewers_get_their_own_shares_and_sign_their_decisions(tab, cluster, desk, decided):
+    tab.open(view="review")
+    shown(tab)
+    tab.page.get_by_text("Options").click()
+    tab.page.get_by_label("Records to review").select_option("unlabelled")
+    tab.page.get_by_label("Your share").fill("2/9")
+    tab.page.get_by_label("Your name").fill("Ελένη")
+    with tab.page.expect_response("**/review"):
+        tab.keyboard.press("Enter")
+    share = es_keyphrase.review(cluster, desk, only="unlabelled", slice="2/9")
+    seen = [None]
+    for _ in share:
+        seen.append(shown(tab, after=seen[-1])[0])
+        tab.keyboard.press("n")
+
+    expect(tab.page.get_by_text("Nothing is left")).to_be_visible()
+    expect(tab.page.get_by_text("Options")).to_contain_text("Unlabelled, share 2/9, Ελένη")
+    signed = {row["id"]: row["reviewer"] for row in es_keyphrase.decisions(cluster, desk)}
+    assert signed == {row["id"]: "Ελένη" for row in share} != {}
+    assert "reviewer" not in tab.page.url
+
+
+def test_a_collection_with_only_label_names_can_be_started(tab, cluster, bare):
+    tab.open(index=bare, view="review")
+    id, _ = shown(tab)
+    tab.keyboard.type("csigmoid\n\n")
+
+    expect(last_step(tab)).to_contain_text(f"Saved {id}: 153.3 Malignant neoplasm of sigmoid")
+    assert [row["labels"] for row in es_keyphrase.decisions(cluster, bare)] == [["153.3"]]
+
+
+def test_the_queue_offers_each_record_once_and_then_ends(tab, cluster, desk):
+    waiting = [row["id"] for row in es_keyphrase.review(cluster, desk, only="unlabelled")]
     tab.open(view="review", only="unlabelled")
     seen = [None]
-    for _ in range(26):  # more than one batch
+    for _ in waiting:
         seen.append(shown(tab, after=seen[-1])[0])
         # The S key of a Greek keyboard.
         tab.page.locator(":focus").dispatch_event("keydown", {"key": "σ", "code": "KeyS"})
 
-    expect(tab.page.get_by_text("Nothing is left")).to_contain_text("26 records that you skipped")
-    assert len(set(seen)) == len(seen)
+    expect(tab.page.get_by_text("Nothing is left")).to_contain_text(f"{len(waiting)} records that")
+    assert sorted(seen[1:]) == sorted(waiting)
+    assert len(waiting) > 20  # more than one batch
 
 
 def test_a_record_stays_until_its_decision_is_saved(tab, proxy, decided):
@@ -125,6 +180,22 @@ def test_a_phrase_is_blocked_with_one_click_and_that_can_be_undone(tab, proxy):
 
     tab.button("Undo").click()
     expect(block).to_be_visible()
+
+
+def test_blocks_that_wait_stay_with_their_index(tab, proxy, cluster, desk, bare):
+    def blocked(index):
+        rows = es_keyphrase.curate(cluster, index)
+        return [row["text"] for row in rows if row["kind"] == "blocked"]
+
+    tab.open(index=bare)
+    with stalled(proxy, WRITES):
+        for n in range(2):
+            tab.items("Key phrases").nth(n).get_by_role("button").click()
+        second = tab.items("Key phrases").locator("bdi").nth(1).inner_text()
+        tab.page.get_by_label("Index").select_option(desk)
+    expect(tab.page.get_by_text(f"“{second}” is blocked.")).to_be_visible()
+
+    assert (len(blocked(bare)), blocked(desk)) == (2, [])
 
 
 def test_an_abbreviation_is_accepted_with_one_click(tab):

@@ -16,11 +16,16 @@ def number_on(control):
 def test_searching_in_greek_by_keyboard(tab):
     tab.open(view="search")
     expect(tab.phrase).to_be_focused()
-    tab.keyboard.type("ΑΛΓ")
-    expect(tab.page.get_by_role("listbox").get_by_role("option").first).to_contain_text("άλγος")
+    tab.keyboard.type("ΟΞΕΙΑ ΠΑ")
+    option = tab.page.get_by_role("option", name="οξεία παγκρεατίτιδα")
+    promised = number_on(option)
     tab.keyboard.press("ArrowDown")
     tab.keyboard.press("Enter")
-    expect(tab.phrase).to_have_value("άλγος")
+    expect(tab.phrase).to_have_value("οξεία παγκρεατίτιδα")
+    expect(tab.summary).to_have_text(records(promised))
+
+    tab.keyboard.press("ControlOrMeta+a")
+    tab.keyboard.type("ΑΛΓΟΣ\n")
     expect(tab.summary).to_have_text("1 to 10 of 11 records")
 
     tab.tab_to(tab.link("Next"))
@@ -72,8 +77,8 @@ def test_mentions_narrow_the_hits_and_the_suggestions_counts(tab):
     assert promised < 8
 
 
-def test_each_facet_value_gives_what_its_count_said(tab):
-    tab.open(view="search")
+def test_each_facet_value_gives_what_its_count_said(tab, paired):
+    tab.open(index=paired, view="search")
     for facet in ("Labels", "Labels", "Key phrases"):
         value = tab.items(facet).locator("a[aria-current=false]").first
         promised = number_on(value)
@@ -123,6 +128,16 @@ def test_a_refusal_and_a_search_with_no_word_are_explained(tab):
 
     tab.open(view="search", phrase="of the")
     expect(tab.summary).to_have_text("No word to search for in: of the")
+
+
+def test_a_hit_shows_its_title_once_with_any_match_marked(tab):
+    hit = tab.items("Records").filter(has_text="letter-01")
+    tab.open(view="search", phrase="aid worker")
+    expect(hit.get_by_text("Profuse diarrhoea after travel")).to_have_count(1)
+
+    tab.open(view="search", phrase="after travel")
+    expect(hit.locator(".hit-title mark")).to_contain_text("travel")
+    expect(hit.get_by_text("Profuse diarrhoea")).to_have_count(1)
 
 
 def test_a_hit_opens_whole_with_a_way_on_and_back(tab, es, letters):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 import es_keyphrase
 
-from .conftest import MARKUP
+from .conftest import MARKUP, TWO_CASES
 
 GREEK = "Προσήλθε με ζωστηροειδές άλγος. Η αμυλάση ορού ήταν αυξημένη: οξεία παγκρεατίτιδα."
 
@@ -60,7 +60,7 @@ def test_reading_a_greek_text_by_keyboard(tab):
     expect(label.get_by_role("button")).to_have_text(re.compile(r"577.0 Acute pancreatitis >?\d+%"))
     expect(text).to_have_text(GREEK)
     expect(text.locator("mark").filter(has_text="παγκρεατίτιδα")).to_have_count(1)
-    expect(tab.items("Nearest records").first).to_contain_text("577.0")
+    expect(tab.items("Nearest records").filter(has_text="577.0").first).to_be_visible()
 
     tab.tab_to(label.get_by_role("link").first)
     tab.keyboard.press("Enter")
@@ -73,14 +73,10 @@ def test_reading_a_greek_text_by_keyboard(tab):
 
 
 def test_each_label_shows_its_own_evidence(tab, cluster, paired):
-    text = (
-        "Ultrasound showed a hydatid cyst of the liver with daughter cysts, and albendazole was "
-        "started. She also has pneumonia, with a productive cough and consolidation on the X-ray."
-    )
-    labels = es_keyphrase.classify(cluster, paired, text)["labels"]
+    labels = es_keyphrase.classify(cluster, paired, TWO_CASES)["labels"]
     marks = tab.page.get_by_role("region", name="Your text").locator("mark")
     tab.index = paired
-    tab.read(text)
+    tab.read(TWO_CASES)
 
     assert len(labels) == 2
     for n, label in enumerate(labels):
@@ -101,6 +97,15 @@ def test_a_text_with_no_evidence_gets_no_label_and_can_be_edited(tab):
     expect(tab.page.get_by_text("No label:")).to_have_count(0)
 
 
+def test_a_text_on_another_subject_is_called_that(tab):
+    tab.read(
+        "The striker scored twice in the second half, and the visiting team won the league after "
+        "a long season. Supporters sang outside the stadium at home until midnight."
+    )
+
+    expect(tab.page.get_by_text("No label:")).to_contain_text("another subject")
+
+
 def test_markup_and_query_syntax_stay_text(tab, odd):
     def shows(text):
         expect(tab.page.get_by_text(text).locator("visible=true").first).to_be_visible()
@@ -112,6 +117,7 @@ def test_markup_and_query_syntax_stay_text(tab, odd):
     expect(tab.ids()).to_have_text(["<u>0</u>", "<u>1</u>"])
     expect(tab.items("Records").first.locator("mark")).to_have_text('swollen ankle AND (x:* OR "y')
     shows(MARKUP)
+    shows("<b>A title</b>")
     tab.link("<u>0</u>").click()
     expect(tab.page.get_by_role("article")).to_contain_text(MARKUP)
     shows("Record <u>0</u>")

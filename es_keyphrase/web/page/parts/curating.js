@@ -1,14 +1,16 @@
 // One-click changes to an index's curation, and the notice that can take the last one back.
 
 import { html } from "../html.js";
-import { ask, useWriting, Writing } from "../state/answers.js";
+import { address } from "../state/address.js";
+import { useWriting, Writing } from "../state/answers.js";
+import { pathOf, request } from "../state/api.js";
 import { useCollection } from "../state/collection.js";
 import { announce, events, useListener } from "../state/events.js";
 import { useRef, useState } from "../vendor/hooks.js";
 
 /** A button that sends `change`. `done` says what it did, and `undo` is the opposite change. */
-export function Curate({ change, done, undo, ...attributes }) {
-  const send = () => announce("curate", { change, done, undo });
+export function Curate({ index = address.index, change, done, undo, ...attributes }) {
+  const send = () => announce("curate", { index, change, done, undo });
   return html`<button type="button" class="plain action" onClick=${send} ...${attributes} />`;
 }
 
@@ -24,7 +26,7 @@ export function CurationNotice() {
 
   async function sendAll() {
     while (unsent.length) {
-      await ask("curate", unsent[0].change);
+      await request(pathOf(unsent[0].index, "curate"), unsent[0].change); // the page may show another by now
       setSaved(unsent.shift());
       announce("changed");
     }
@@ -38,8 +40,7 @@ export function CurationNotice() {
 
   useListener(events, "curate", ({ detail }) => {
     if (writing.error) unsent.length = 0;
-    const same = ({ change }) => JSON.stringify(change) === JSON.stringify(detail.change);
-    if (!unsent.some(same)) unsent.push(detail);
+    if (!unsent.some((it) => JSON.stringify(it) === JSON.stringify(detail))) unsent.push(detail);
     writing.write(sendAll);
   });
 
@@ -47,7 +48,7 @@ export function CurationNotice() {
   return (saved || !settled) && html`<div class="notice card row">
     <${Writing} writing=${writing} />
     ${settled && html`<p role="status">${saved.done}</p>`}
-    ${settled && saved.undo && html`<${Curate} change=${saved.undo} done="Undone.">Undo<//>`}
+    ${settled && saved.undo && html`<${Curate} index=${saved.index} change=${saved.undo} done="Undone.">Undo<//>`}
     ${!writing.busy && html`<button type="button" class="plain action" onClick=${close}>Close</button>`}
   </div>`;
 }

@@ -7,6 +7,10 @@ import { Marked, marksOf } from "./marks.js";
 
 const MOST_MARKED = 20;
 
+/** What a request asks for, so that its hits can be listed. */
+export const TITLED = { fields: ["title"] };
+export const NEAR = { ...TITLED, size: 5, evidence: true };
+
 /** Return the place where a record is open over the present view, with some phrases marked. */
 export function atRecord(id, phrases) {
   const texts = [...new Set(phrases.map((phrase) => phrase.text))].slice(0, MOST_MARKED);
@@ -28,9 +32,19 @@ function Snippet({ snippet, withField }) {
   </p>`;
 }
 
+/** A title that holds a match comes as a snippet, with its marks. */
+function Title({ hit: { fields, snippets } }) {
+  const marked = snippets.find(({ field }) => field === "title");
+  const whole = typeof fields?.title === "string" && fields.title;
+  return (marked || whole) && html`<div class="hit-title">
+    ${marked ? html`<${Snippet} snippet=${marked} />` : html`<bdi>${whole}</bdi>`}
+  </div>`;
+}
+
 /** `placeOf(hit, n)` is where a hit leads. `scored` shows each hit's similarity. */
 export function Hits({ label, hits, placeOf, scored }) {
-  const fields = new Set(hits.flatMap((hit) => hit.snippets.map((snippet) => snippet.field)));
+  const bodyOf = (hit) => hit.snippets.filter(({ field }) => field !== "title");
+  const fields = new Set(hits.flatMap(bodyOf).map(({ field }) => field));
   return html`<ol class="hits" aria-label=${label}>
     ${hits.map((hit, n) => html`<li class="card">
       <div class="heading">
@@ -38,7 +52,8 @@ export function Hits({ label, hits, placeOf, scored }) {
         <${Tags} labels=${hit.labels} />
         ${scored && html`<span class="number end">similarity ${hit.score.toFixed(2)}</span>`}
       </div>
-      ${hit.snippets.map((snippet) => html`<${Snippet} snippet=${snippet} withField=${fields.size > 1} />`)}
+      <${Title} hit=${hit} />
+      ${bodyOf(hit).map((snippet) => html`<${Snippet} snippet=${snippet} withField=${fields.size > 1} />`)}
     </li>`)}
   </ol>`;
 }

@@ -39,5 +39,5 @@ export function TextBox({ label, showing, children }) {
     const top = box.current.querySelector("mark")?.offsetTop ?? 0;
     box.current.scrollTop = top < 0.8 * box.current.clientHeight ? 0 : top - box.current.clientHeight / 3;
   }, [showing]);
-  return html`<div class="text-box" ref=${box} role="region" aria-label=${label} tabindex="0">${children}</div>`;
+  return html`<div class="text-box scrolls" ref=${box} role="region" aria-label=${label} tabindex="0">${children}</div>`;
 }

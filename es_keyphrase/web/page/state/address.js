@@ -22,6 +22,7 @@ const SHARED = {
   label: "", // of the Classes view
   part: "queue", // of the Review view
   only: "", // the kind of record that its queue holds
+  share: "", // the reviewer's share of them, as I/N
   record: "", // the record that is open over the view
   hit: 0, // its place among the search's hits, from 1; 0 if it was reached another way
   mark: [], // the phrases to mark in it, in place of the search's

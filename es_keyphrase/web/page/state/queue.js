@@ -8,6 +8,11 @@ const BATCH = 20;
 const FEW = 5; // the next batch is fetched while these are reviewed
 const MOST_SKIPPED = 900; // the server passes over 1,000 ids, and the waiting ones count too
 
+/** The reviewer's name is this browser's own, and so is in no link. */
+export const reviewer = () => localStorage.getItem("reviewer") ?? "";
+
+export const keepReviewer = (name) => localStorage.setItem("reviewer", name.trim());
+
 /** A record leaves the screen only once the server has its decision. */
 export function useQueue() {
   const [queue, setQueue] = useState({ waiting: [], steps: [], batches: 0, ended: false });
@@ -18,7 +23,8 @@ export function useQueue() {
 
   const fetching = useAnswer(ended || waiting.length > FEW ? null : batches, async (signal) => {
     const skip = [...waiting, ...skipped.slice(-MOST_SKIPPED)].map((row) => row.id);
-    const { rows } = await ask("review", { size: BATCH, skip, only: address.only || null }, signal);
+    const body = { size: BATCH, skip, only: address.only || null, slice: address.share || null };
+    const { rows } = await ask("review", body, signal);
     change((old) => {
       const held = new Set([...old.waiting, ...skipped].map((row) => row.id));
       const fresh = rows.filter((row) => !held.has(row.id));
@@ -39,8 +45,8 @@ export function useQueue() {
   }
 
   async function decide(labels) {
-    const { decisions } = await ask("decide", { decisions: [{ id: row.id, version: row.version, labels }] });
-    advance(decisions[0]);
+    const decisions = [{ id: row.id, version: row.version, labels }];
+    advance((await ask("decide", { decisions, reviewer: reviewer() || null })).decisions[0]);
   }
 
   async function undo({ row, decision }) {

@@ -30,7 +30,7 @@ export function Classes() {
       <nav class="card" aria-label="Classes">
         <label for="class">Find a class</label>
         <${LabelPicker} id="class" placeholder="Code or name" onChoose=${(label) => go(inView("classes", { label }))} />
-        <ul class="values classes">
+        <ul class="values classes scrolls">
           ${facets.labels.map(({ value, count }) => html`<li>
             <${Link} to=${inView("classes", { label: value })} aria-current=${value === chosen}>
               <bdi>${named(value)}</bdi> <span class="number">${figure(count)}</span>

@@ -1,7 +1,7 @@
 // One whole record, over the view that led to it.
 
 import { html } from "../html.js";
-import { NearRecords, Tags } from "../parts/hits.js";
+import { NEAR, NearRecords, Tags } from "../parts/hits.js";
 import { Card, PhraseLinks, Step } from "../parts/lists.js";
 import { Marked, marksOf } from "../parts/marks.js";
 import { count, figure } from "../parts/wording.js";
@@ -74,9 +74,14 @@ function WholeText({ record }) {
 
 export function Record() {
   const record = useJob("record", { id: address.record, ...marking() });
-  const similar = useJob("similar", { id: address.record, size: 5, evidence: true });
+  const similar = useJob("similar", { id: address.record, ...NEAR });
   const [heading, side] = [useRef(), useRef()];
   useLayoutEffect(() => heading.current.focus({ preventScroll: true }), []);
+
+  function showSide() {
+    side.current.focus({ preventScroll: true });
+    side.current.scrollIntoView();
+  }
 
   return html`<nav class="row spread ways" aria-label="Records">
       <${Link} to=${underRecord()}>← Back to ${WAYS_BACK.get(address.view) ?? "the collection"}<//>
@@ -85,7 +90,7 @@ export function Record() {
     <div class="title heading">
       <h2 ref=${heading} tabindex="-1">Record <bdi>${address.record}</bdi></h2>
       <${Tags} labels=${record.value?.labels ?? []} />
-      <button type="button" class="plain end to-similar" onClick=${() => side.current?.focus()}>Similar records ↓</button>
+      ${record.value && html`<button type="button" class="plain end to-similar" onClick=${showSide}>Similar records ↓</button>`}
     </div>
     <${Await} answer=${record} doing="Fetching the record">${(value) => html`<div class="columns wide-side">
       <${WholeText} record=${value} />

@@ -29,6 +29,7 @@ export function ReviewDecisions() {
   const answer = useJob("decisions", { size: PAGE_SIZE + 1, offset: (address.page - 1) * PAGE_SIZE });
   return html`<${Await} answer=${answer} doing="Fetching the decisions">${({ decisions }) => html`
     ${!decisions.length && html`<p class="card">There is no ${address.page > 1 && "older "}decision.</p>`}
+    <h2 class="spoken">Decisions</h2>
     <ol aria-label="Decisions">
       ${decisions.slice(0, PAGE_SIZE).map((decision) => html`<${Decision} key=${decision.id} decision=${decision} />`)}
     </ol>

@@ -1,7 +1,7 @@
 // The records that the search in the address finds, a page at a time.
 
 import { html } from "../html.js";
-import { Hits } from "../parts/hits.js";
+import { Hits, TITLED } from "../parts/hits.js";
 import { Pages } from "../parts/lists.js";
 import { count, figure } from "../parts/wording.js";
 import { address, go } from "../state/address.js";
@@ -20,7 +20,7 @@ function summary({ total, hits, unsearchable }, offset) {
 export function Search() {
   const offset = (address.page - 1) * PAGE_SIZE;
   // Two questions, so that turning a page does not count the facets again.
-  const found = useJob("search", hitsRequest(address, offset, PAGE_SIZE));
+  const found = useJob("search", { ...hitsRequest(address, offset, PAGE_SIZE), ...TITLED });
   const counted = useJob("search", { ...criteria(address), size: 0, facets: true, facet_size: FACET_SIZE });
   const total = (found.value ?? counted.value)?.total;
   const lastPage = total === undefined ? Infinity : Math.max(1, Math.ceil(total / PAGE_SIZE));
@@ -37,6 +37,7 @@ export function Search() {
   return html`<${SearchForm} />
     <div class="columns">
       <section class="results" ref=${results} tabindex="-1" aria-label="Results">
+        <h2 class="spoken">Results</h2>
         <${FiltersInUse} />
         <${Await} answer=${address.page > lastPage ? {} : found} doing="Searching">${(value) => html`
           <p class="count">

@@ -2,7 +2,7 @@
 
 import { html } from "../html.js";
 import { Evidence } from "../parts/evidence.js";
-import { NearRecords } from "../parts/hits.js";
+import { NEAR, NearRecords } from "../parts/hits.js";
 import { Bar, Card, PhraseLinks } from "../parts/lists.js";
 import { Marked, marksOfPhrases, TextBox } from "../parts/marks.js";
 import { percent } from "../parts/wording.js";
@@ -36,17 +36,18 @@ function TextForm() {
   </form>`;
 }
 
-function Labels({ answer: { labels, ranking }, marked }) {
+function Labels({ answer: { labels, ranking, unrelated }, marked }) {
   const { named } = useCollection();
   const others = ranking.filter((row) => !labels.some(({ label }) => label === row.label));
   const scored = ({ label, score }) => html`
     <bdi>${named(label)}</bdi> <span class="number">${percent(score)}</span><${Bar} share=${score} />`;
-  return html`${!labels.length && html`<p>No label: the text holds too little evidence for any.</p>`}
+  const whyNone = unrelated ? "seems to be on another subject than these records" : "holds too little evidence for any";
+  return html`${!labels.length && html`<p>No label: the text ${whyNone}.</p>`}
     <ol class="labels" aria-label="Labels">
       ${labels.map((row) => html`<li>
         <button type="button" class="scored" aria-pressed=${row === marked} title="Mark this label's phrases in the text"
           onClick=${() => go({ ...address, textLabel: row.label }, { replace: true })}>${scored(row)}</button>
-        <${Evidence} phrases=${row.phrases} neighbours=${row.neighbours} />
+        <${Evidence} phrases=${row.phrases} neighbours=${row === marked ? row.neighbours : []} />
       </li>`)}
     </ol>
     ${others.length > 0 && html`<h3>Not chosen</h3>
@@ -57,7 +58,7 @@ function Reading({ text, onEdit }) {
   const { canLabel, named } = useCollection();
   const labelled = useJob("classify", canLabel ? { text } : null);
   const keywords = useJob("keywords", { text });
-  const similar = useJob("similar", { text, size: 5, evidence: true });
+  const similar = useJob("similar", { text, ...NEAR });
   const labels = labelled.value?.labels ?? [];
   const marked = labels.find(({ label }) => label === address.textLabel) ?? labels[0];
   const unlabelled = !canLabel || labelled.value?.labels.length === 0;
