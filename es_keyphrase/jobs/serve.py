@@ -1,5 +1,6 @@
 """What a long-running server needs beside the queries themselves."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -53,4 +54,7 @@ def prepare(cluster: Connection, names: Sequence[str] = ()) -> None:
         reading.keywords()
         completer(model)
         if model.can_label:
-            reading.classify("auto")
+            try:
+                reading.classify("auto")
+            except ModelError as error:  # such as a missing encoder, which only labels need
+                logging.getLogger("es_keyphrase").warning("%s", error)

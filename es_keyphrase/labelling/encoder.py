@@ -18,7 +18,7 @@ from ..core.rows import Progress, silent
 from ..core.sparse import Floats
 from ..core.threads import CORES, batched, overlap
 from ..text.markup import as_read
-from .encoder_files import Pinned, folder_of
+from .encoder_files import Pinned, folder_of, pin
 
 _USUAL_TOKENS = 256  # in a piece, where the encoder does not say
 _MOST_TOKENS = 512  # in a piece, since its cost grows with their square
@@ -51,6 +51,13 @@ _SWITCHES = (
 _POOLED = "sentence_embedding"  # the output of a graph that does its own pooling
 
 _opening = threading.Lock()
+
+
+def choose_encoder(name: str) -> Pinned:
+    """Pin the encoder that a user names, and try it before any record is read."""
+    pinned = pin(name)
+    open_encoder(pinned)
+    return pinned
 
 
 def open_encoder(pinned: Pinned) -> "Encoder":

@@ -11,7 +11,8 @@ from ..core.options import Options, Texts, as_query, as_texts, flag, option, ref
 from ..core.rows import Path
 from ..extraction import KeywordSettings
 from ..files import Vocabulary
-from ..labelling.encoder_files import Pinned, pin
+from ..labelling.encoder import choose_encoder
+from ..labelling.encoder_files import Pinned
 from ..mining.settings import Curation, MiningSettings
 from ..text import languages as known
 from ..text.label_spellings import check_spellings
@@ -38,6 +39,7 @@ def _as_names(names: Texts | None) -> tuple[str, ...] | None:
 def _as_numbers(numbers: Any) -> tuple[Any, ...] | None:
     if numbers is None:
         return None
+    numbers = numbers.tolist() if hasattr(numbers, "tolist") else numbers  # NumPy's own
     return tuple(numbers) if isinstance(numbers, Sequence) else (numbers,)
 
 
@@ -230,7 +232,7 @@ class Settings:
             label_vocabulary=values["label_names"],
             embeddings=values["embeddings"]
             if options.embeddings is None
-            else pin(options.embeddings),
+            else choose_encoder(options.embeddings),
             filter=values["filter"],
         )
 

@@ -11,12 +11,12 @@ import numpy as np
 
 from ...core.errors import ModelError
 from ...core.rows import Progress, silent
-from ...core.sparse import Floats, Ints, Sparse, columns, owners
+from ...core.sparse import Floats, Ints, Sparse, columns
 from ...mining.authority import Authority
 from ...mining.weighting import Labelled
-from .. import svm
 from ..encoder import open_encoder, unit
 from ..encoder_files import Pinned
+from ..encoder_fit import fit
 from ..protocol import Batch, Cue, Opinion, Scheme, Source, raw_texts
 from ..shortlist import FEW_CLASSES, Shortlist, row_best
 
@@ -26,12 +26,26 @@ _EVEN = 0.1  # the least share of a sphere in the spread that `_whitening` undoe
 _JUDGED = 2_000  # records that show how close the collection's own texts come to a class
 _REMOTE = 0.02  # of those, the share that is not trusted in full
 _UNREAD = 0.1  # the share of unread records from which the user is told
-_REACH = 0.25  # how far below them trust ends, as a share of their distance from the median
+# Trust ends this share of the way from there down to where a text on another subject is. That
+# leaves room for translations and short texts, which are a little farther than the records.
+_REACH = 0.35
+# Encoders differ in how near unrelated texts are. A collection is about few of these, if any.
+_STRANGERS = (
+    "The home side won the final after extra time, and the crowd stayed to sing.",
+    "Simmer the onions in butter, then add the rice and a ladle of stock.",
+    "Rain will spread from the west overnight, with frost on higher ground.",
+    "The parliament passed the budget after three days of debate.",
+    "Please find enclosed our invoice, which is due within thirty days.",
+    "The orchestra opened the evening with a symphony that is seldom played.",
+    "Restart the router and check that the cable is plugged in.",
+    "The fortress was built in the twelfth century and rebuilt after a siege.",
+    "Wolves hunt in packs and may roam far from their dens in winter.",
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Embeddings:
-    """It measures the cosine to each class's centre and, among few classes, an SVM's margin."""
+    """It measures the cosine to each class's centre and, among few classes, a linear model's margin."""
 
     name: ClassVar[str] = "embeddings"
     cues: ClassVar[tuple[Cue, ...]] = (
@@ -78,9 +92,9 @@ class Embeddings:
             sums, sizes = sums + names, sizes + names.any(axis=1, keepdims=True)
             weights, bias = np.zeros((0, len(mean)), np.float32), np.zeros(0, np.float32)
         else:
-            weights, bias = _train(unit(vectors - mean), known, scheme.multi)
-        centres, closeness = sums / np.maximum(sizes, 1), _closeness(vectors, sums, known)
-        return cls(pinned, centres, mean, whitening, weights, bias, closeness)
+            weights, bias = fit(unit(vectors - mean), known, scheme.multi)
+        closeness = _closeness(vectors, sums, known, open_encoder(pinned).encode(_STRANGERS))
+        return cls(pinned, sums / np.maximum(sizes, 1), mean, whitening, weights, bias, closeness)
 
     @cached_property
     def _directions(self) -> Floats:
@@ -188,17 +202,6 @@ def _names(batch: Batch, pinned: Pinned, scheme: Scheme) -> Floats:
     return vectors
 
 
-def _train(vectors: Floats, known: Labelled, multi: bool) -> tuple[Floats, Floats]:
-    """Return the weights, (n_classes, n_dimensions), and the biases of an SVM for each class."""
-    n_docs, width = vectors.shape
-    ids = np.tile(np.arange(width, dtype=np.int32), n_docs)
-    rows = Sparse(np.arange(n_docs + 1) * width, ids, vectors.ravel())
-    table, bias = svm.train(rows, width, 0, known, multi)
-    weights = np.zeros((known.n_classes, width), np.float32)
-    weights[table.ids, owners(table.ptr)] = table.values
-    return weights, bias
-
-
 def _whitening(vectors: Floats, centres: Floats, labels: Sparse) -> Floats:
     """Return the matrix that shrinks the directions in which the records of one class differ.
 
@@ -213,7 +216,9 @@ def _whitening(vectors: Floats, centres: Floats, labels: Sparse) -> Floats:
     return np.asarray(axes / np.sqrt(variances), np.float32)
 
 
-def _closeness(vectors: Floats, sums: Floats, known: Labelled) -> tuple[float, float]:
+def _closeness(
+    vectors: Floats, sums: Floats, known: Labelled, strangers: Floats
+) -> tuple[float, float]:
     """Find how near the records come to a centre, each left out of its own classes' centres."""
     docs = np.arange(0, len(vectors), 1 + len(vectors) // _JUDGED)
     best = []
@@ -221,7 +226,9 @@ def _closeness(vectors: Floats, sums: Floats, known: Labelled) -> tuple[float, f
         is_own = np.isin(classes, known.labels.row(doc)[0])
         best.append((unit(sums[classes] - is_own[:, None] * vectors[doc]) @ vectors[doc]).max())
     remote, usual = np.quantile(best, [_REMOTE, 0.5]).tolist()
-    return remote - max(_REACH * (usual - remote), 0.01), remote
+    strange = float(np.median((strangers @ unit(sums).T).max(axis=1)))
+    # In a collection about everything, strangers are as near as its own records.
+    return remote - _REACH * max(remote - strange, usual - remote, 0.03), remote
 
 
 def _nearest(vectors: Floats, centres: Floats, size: int) -> Ints:
