@@ -49,7 +49,10 @@ class _Learner(BaseEstimator):  # type: ignore[misc]
     max_class_share: float | None = LearnOptions.max_class_share
 
     def _learn(self, texts: Any, labels: Sequence[tuple[str, ...]] | None) -> Model:
-        settings = Settings(fields=_FIELDS).updated(**self.get_params())
+        options = self.get_params()
+        if isinstance(names := options.get("label_names"), Mapping):
+            options["label_names"] = {str(label): name for label, name in names.items()}
+        settings = Settings(fields=_FIELDS).updated(**options)
         records = _as_records(texts)
         if labels is not None:
             _require_equal_lengths(len(records), len(labels))
