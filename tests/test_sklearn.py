@@ -175,7 +175,7 @@ def test_a_column_is_named_after_its_phrase(vectorizer):
 
     assert len(set(names)) == len(names) == vectors.shape[1]
     assert set(names[vectors[0].indices]) == {"severe", "dehydration", "severe dehydration"}
-    assert vectors.power(2).sum(axis=1).A1 == pytest.approx([1, 0])
+    assert pytest.approx([1, 0]) == vectors.power(2).sum(axis=1).A1
 
 
 def test_the_vectorizer_needs_no_labels_and_serves_a_column():

@@ -7,9 +7,9 @@ import sys
 from importlib.resources import files
 
 import pytest
+from fastapi.testclient import TestClient
 from harness.command import invoke, run
 from harness.encoders import NAME, toy_encoder
-from fastapi.testclient import TestClient
 
 import es_keyphrase as kp
 from es_keyphrase.labelling import encoder

@@ -45,7 +45,7 @@ _STRANGERS = (
 
 @dataclass(frozen=True, eq=False)
 class Embeddings:
-    """It measures the cosine to each class's centre and, among few classes, a linear model's margin."""
+    """It measures the cosine to each class's centre and, among few classes, a linear margin."""
 
     name: ClassVar[str] = "embeddings"
     cues: ClassVar[tuple[Cue, ...]] = (
