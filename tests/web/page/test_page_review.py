@@ -86,6 +86,19 @@ def test_a_record_can_get_several_labels_and_be_read_whole_meanwhile(tab, proxy,
     assert decided() == {}
 
 
+def test_a_double_click_decides_one_record(tab, decided):
+    tab.open(view="review", only="unlabelled")
+    first, _ = shown(tab)
+
+    tab.button("No label").click()
+    second, _ = shown(tab, after=first)
+    tab.button("No label").dispatch_event("click", {"detail": 2})
+    tab.keyboard.press("s")
+
+    expect(last_step(tab)).to_contain_text(f"Skipped {second}")
+    assert decided() == {first: []}
+
+
 def test_arrow_keys_reach_each_label_and_mark_its_own_evidence(tab, paired):
     tab.open(index=paired, view="review", only="unlabelled")
     _, offered = shown(tab)
@@ -108,6 +121,7 @@ def test_reviewers_get_their_own_shares_and_sign_their_decisions(tab, cluster, d
     tab.open(view="review")
     shown(tab)
     tab.page.get_by_text("Options").click()
+    tab.keyboard.press("n")  # decides nothing while the options are open
     tab.page.get_by_label("Records to review").select_option("unlabelled")
     tab.page.get_by_label("Your share").fill("2/9")
     tab.page.get_by_label("Your name").fill("Ελένη")

@@ -7,11 +7,12 @@ import { pathOf, request } from "../state/api.js";
 import { useCollection } from "../state/collection.js";
 import { announce, events, useListener } from "../state/events.js";
 import { useRef, useState } from "../vendor/hooks.js";
+import { once } from "./shortcuts.js";
 
 /** A button that sends `change`. `done` says what it did, and `undo` is the opposite change. */
 export function Curate({ index = address.index, change, done, undo, ...attributes }) {
   const send = () => announce("curate", { index, change, done, undo });
-  return html`<button type="button" class="plain action" onClick=${send} ...${attributes} />`;
+  return html`<button type="button" class="plain action" onClick=${once(send)} ...${attributes} />`;
 }
 
 export function Block({ phrase }) {

@@ -1,4 +1,4 @@
-// Single keys that work while a part of the page is in sight.
+// Single keys that work while a part of the page is in sight, and clicks that must not repeat.
 
 import { useListener } from "../state/events.js";
 
@@ -12,6 +12,7 @@ function nameOf({ key, code }) {
 
 /** Whether the focused control has its own use for a key. */
 function keeps(control, name) {
+  if (control.closest("details[open]")) return true; // it covers what the keys would act on
   if (name === "enter") return control.matches(`${TYPED_INTO}, a, button, summary`);
   return control.matches(MOVING.test(name) ? `${TYPED_INTO}, .text-box` : TYPED_INTO);
 }
@@ -26,3 +27,6 @@ export function useShortcuts(partRef, actions) {
     if (!event.repeat || MOVING.test(name)) actions[name](); // a key that is held down must not decide unseen records
   });
 }
+
+/** Ignore the second click of a double click: another record or phrase may be under it by then. */
+export const once = (action) => (event) => event.detail < 2 && action();

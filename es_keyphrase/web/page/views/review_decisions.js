@@ -3,6 +3,7 @@
 import { html } from "../html.js";
 import { atRecord, Tags } from "../parts/hits.js";
 import { Pages } from "../parts/lists.js";
+import { once } from "../parts/shortcuts.js";
 import { address, Link } from "../state/address.js";
 import { ask, Await, useJob, useWriting, Writing } from "../state/answers.js";
 import { PAGE_SIZE } from "../state/criteria.js";
@@ -17,7 +18,7 @@ function Decision({ decision: { id, labels, time, reviewer, outdated, snippets }
       <h3><${Link} to=${atRecord(id, [])} data-record=${id}>${id}<//></h3>
       ${labels.length ? html`<${Tags} labels=${labels} />` : html`<span class="note">no label</span>`}
       <span class="note end">${[reviewer, when, outdated && "its text has changed since"].filter(Boolean).join(", ")}</span>
-      <button class="plain action" aria-label="Undo the decision on ${id}" onClick=${undo}>Undo</button>
+      <button class="plain action" aria-label="Undo the decision on ${id}" onClick=${once(undo)}>Undo</button>
     </div>
     <p dir="auto">${snippets.map(({ text, more }) => `${text}${more ? " …" : ""}`).join(" · ")}</p>
     <${Writing} writing=${writing} />

@@ -4,7 +4,7 @@ import { html } from "../html.js";
 import { atRecord, Tags } from "../parts/hits.js";
 import { LabelPicker } from "../parts/label_picker.js";
 import { Marked, marksOf, marksOfPhrases, TextBox } from "../parts/marks.js";
-import { useShortcuts } from "../parts/shortcuts.js";
+import { once, useShortcuts } from "../parts/shortcuts.js";
 import { count } from "../parts/wording.js";
 import { go, Link } from "../state/address.js";
 import { Writing } from "../state/answers.js";
@@ -16,6 +16,13 @@ const REASONS = {
   doubtful: "Its label is in doubt:",
   changed: "Its text has changed since it was given:",
 };
+
+/** Name what saving does. Beside a label in doubt, "Accept" could mean that label or the suggested one. */
+function saving({ current, labels }, chosen) {
+  const same = (others) => others.length === chosen.length && chosen.every((label) => others.includes(label));
+  if (current.length) return same(current) ? "Keep" : "Replace";
+  return labels && same(labels) ? "Accept" : "Save";
+}
 
 /** Mark the evidence of the label that is pointed at, or else that of all the suggested ones. */
 function Opening({ row, pointed, whole }) {
@@ -46,7 +53,6 @@ export function ReviewRecord({ queue, several, onSeveral }) {
   const [pointed, setPointed] = useState(null);
   const chosen = several ? ticked : ticked.slice(0, 1);
   const offered = [...new Set([...suggested, ...row.current, ...row.ranking.map(({ label }) => label), ...added])];
-  const unchanged = chosen.length === suggested.length && chosen.every((label) => suggested.includes(label));
   const whole = atRecord(row.id, row.phrases);
   const [card, list, picker] = [useRef(), useRef(), useRef()];
   const rest = () => card.current.focus({ preventScroll: true });
@@ -110,11 +116,11 @@ export function ReviewRecord({ queue, several, onSeveral }) {
       </div>
       <${LabelPicker} id="another" placeholder="Code or name" inputRef=${picker} onChoose=${add} />
       <div class="decide">
-        <button class="primary" disabled=${writing.busy || !chosen.length} onClick=${save}>
-          ${unchanged ? "Accept" : "Save"} <kbd>Enter</kbd>
+        <button class="primary" disabled=${writing.busy || !chosen.length} onClick=${once(save)}>
+          ${saving(row, chosen)} <kbd>Enter</kbd>
         </button>
-        <button disabled=${writing.busy} onClick=${saveNone}>No label <kbd>N</kbd></button>
-        <button disabled=${writing.busy} onClick=${queue.skip}>Skip <kbd>S</kbd></button>
+        <button disabled=${writing.busy} onClick=${once(saveNone)}>No label <kbd>N</kbd></button>
+        <button disabled=${writing.busy} onClick=${once(queue.skip)}>Skip <kbd>S</kbd></button>
         <${Writing} writing=${writing} />
       </div>
       <p class="note keys"><kbd>↑</kbd> <kbd>↓</kbd> labels${several && html`, <kbd>Space</kbd> ticks one`}, <kbd>PgUp</kbd> <kbd>PgDn</kbd> text</p>
