@@ -10,6 +10,7 @@ def test_reload_back_and_a_shared_link_give_the_same_view(tab, new_tab, desk):
     tab.open(view="search")
     tab.page.get_by_label("Index").select_option(desk)
     tab.phrase.fill("pain")
+    tab.phrase.press("Enter")
     tab.page.get_by_label("Affirmed").check()
     tab.link("Next").click()
     expect(tab.summary).to_have_text(re.compile("^11 to"))
