@@ -1,7 +1,7 @@
 """The parts of rows, put so that a person can read them in a table or a sheet."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -73,13 +73,20 @@ def label_names(cluster: Any, index: str, key: str = "labels") -> Callable[[Resu
         classes = es_keyphrase.about(cluster, index)["classes"]
         return {it["label"]: it["name"] for it in classes if "name" in it}
 
-    return lambda row: [names()[label] for label in row[key] if label in names()]
+    return lambda row: _in_step([names().get(label) for label in row[key] or ()], row[key])
+
+
+def _in_step(names: Sequence[str | None], labels: Sequence[str]) -> list[str]:
+    """Let a label without a name stand for itself, so that the two columns can be read together."""
+    return [name or label for name, label in zip(names, labels, strict=True)] if any(names) else []
 
 
 # `labels` holds the codes alone, so that a corrected sheet can be read as records again.
 DECISION: TableColumns = {
     "labels": lambda row: [label["label"] for label in row["labels"]],
-    "label names": lambda row: [label["name"] for label in row["labels"] if "name" in label],
+    "label names": lambda row: _in_step(
+        [it.get("name") for it in row["labels"]], [it["label"] for it in row["labels"]]
+    ),
     "confidence": lambda row: min((round(it["score"], 3) for it in row["labels"]), default=None),
     "evidence": evidence,
     "ranking": lambda row: scored(row["ranking"]),

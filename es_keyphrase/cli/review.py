@@ -7,7 +7,7 @@ import typer
 
 import es_keyphrase
 
-from .cells import excerpt, first_phrases, label_names, progress_sentence, scored
+from .cells import evidence, excerpt, first_phrases, label_names, progress_sentence, scored
 from .messages import UsageError, note
 from .output import Output, ResultRow, TableColumns, progress_bars
 from .parameters import IndexName
@@ -99,16 +99,21 @@ def audit(cluster: Any, index: IndexName, options: Given, output: Output) -> Non
     more: TableColumns = {
         "suggested": "suggested",
         "label names": label_names(cluster, index),
-        "doubted names": label_names(cluster, index, "doubted"),
         "missing names": label_names(cluster, index, "missing"),
-        "text": excerpt,
+        "text": _whole_text,
     }
     _show(cluster, index, output, rows, judged, more)
 
 
 def _show_queue(cluster: Any, index: str, output: Output, rows: Sequence[ResultRow]) -> None:
-    def suggested(row: ResultRow) -> Sequence[ResultRow]:
-        return list(row["ranking"][: len(row["labels"] or ())])
+    def ranked(row: ResultRow, *, chosen: bool) -> list[ResultRow]:
+        return [it for it in row["ranking"] if (it["label"] in (row["labels"] or ())) == chosen]
+
+    def stored(row: ResultRow) -> Sequence[str]:
+        return list(row["current"]) if row["reason"] == "doubtful" else ()
+
+    def suggested(row: ResultRow) -> list[ResultRow]:
+        return [it for it in ranked(row, chosen=True) if it["label"] not in stored(row)]
 
     judged: TableColumns = {
         "confidence": lambda row: min(
@@ -116,14 +121,18 @@ def _show_queue(cluster: Any, index: str, output: Output, rows: Sequence[ResultR
         ),
         "reason": "reason",
         "current": "current",
-        "evidence": first_phrases,
+        "evidence": lambda row: evidence({**row, "labels": suggested(row)}),
     }
     more: TableColumns = {
-        "label names": lambda row: [it["name"] for it in suggested(row) if "name" in it],
-        "alternatives": lambda row: scored(row["ranking"][len(suggested(row)) :]),
-        "text": lambda row: excerpt({"snippets": row["texts"]}),
+        "label names": label_names(cluster, index),
+        "alternatives": lambda row: scored(ranked(row, chosen=False)),
+        "text": _whole_text,
     }
     _show(cluster, index, output, rows, judged, more)
+
+
+def _whole_text(row: ResultRow) -> str:
+    return excerpt({"snippets": row["texts"]})
 
 
 def _show_decisions(cluster: Any, index: str, output: Output, rows: Sequence[ResultRow]) -> None:

@@ -19,6 +19,9 @@ ShownRow = Mapping[str, Any]
 
 FORMATS = (".csv", ".xlsx", ".jsonl")
 _CELL_CHARACTERS = 32_767  # the most that Excel keeps
+# In characters. Only these columns wrap, since a wrapped cell makes its whole row taller.
+_WIDE = {"text": 100, "evidence": 50}
+_WIDTH = 28
 _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 
@@ -99,28 +102,32 @@ def without_text_mark(cell: str) -> str:
 def _write_workbook(file: IO[bytes], columns: Sequence[str], table: Iterable[ShownRow]) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Alignment
     from openpyxl.utils import get_column_letter
 
     book = Workbook(write_only=True)
     sheet = book.create_sheet("rows")
     sheet.freeze_panes = "A2"
-    for number in range(1, len(columns) + 1):
-        sheet.column_dimensions[get_column_letter(number)].width = 28
+    for number, name in enumerate(columns, 1):
+        sheet.column_dimensions[get_column_letter(number)].width = _WIDE.get(name, _WIDTH)
+    wrapped = Alignment(wrap_text=True)
 
-    def typed(value: str | float) -> Any:
+    def typed(name: str, value: str | float) -> Any:
         if not isinstance(value, str):
             return value
         cut = value if len(value) <= _CELL_CHARACTERS else value[: _CELL_CHARACTERS - 1] + "…"
         cell = WriteOnlyCell(sheet, cut)
+        if name in _WIDE:
+            cell.alignment = wrapped
         # The text format also keeps a code such as 0010 as it is when a person types it in.
         cell.data_type, cell.number_format = "s", "@"
         return cell
 
     try:
-        sheet.append(list(map(typed, columns)))
+        sheet.append([typed(name, name) for name in columns])
         for count, row in enumerate(table, 2):
             if count > limits.SHEET_ROWS:
                 raise LimitError("There are more rows than a sheet holds. Write .csv or .jsonl.")
-            sheet.append([typed(_cell(row.get(name))) for name in columns])
+            sheet.append([typed(name, _cell(row.get(name))) for name in columns])
     finally:
         book.save(file)  # also after a failure, since that removes openpyxl's temporary file

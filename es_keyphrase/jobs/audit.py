@@ -15,7 +15,7 @@ from ..engine.store.models import open_index
 from ..model import Model, balanced_sample
 from ..model.wrong_labels import WrongLabel, wrong_labels
 from ..text.records import Record
-from .common.reviewing import AuditRow, version_of
+from .common.reviewing import AuditRow, marked_texts, version_of
 from .common.snippets import snippets
 
 
@@ -81,6 +81,7 @@ def _row(model: Model, wrong: WrongLabel) -> AuditRow:
         "score": wrong.score,
         "phrases": phrases,
         "snippets": snippets(record, phrases),
+        "texts": marked_texts(record, phrases),
         "copies": [{"id": copy.id, "labels": list(copy.labels)} for copy in wrong.copies],
     }
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..core.errors import InputError
 from ..core.options import Options, as_query, as_texts, option, takes
-from ..core.rows import Answer, Method, PhraseRow
+from ..core.rows import Answer, LabelRow, Method
 from ..core.threads import batched
 from ..engine.client.connection import Cluster, Connection, as_cluster
 from ..engine.query.neighbours import labelled, nearest
@@ -28,23 +28,20 @@ from ..engine.write.decisions import with_ids
 from ..model.grounds import in_turn
 from ..model.teaching import pool_size, teaching_order
 from ..text.records import Fields, Record, strings
-from .common.results import Snippet
 from .common.reviewing import (
     QueueRow,
     Reason,
     label_counts,
+    marked_texts,
     open_for_review,
     present_records,
     version_of,
 )
-from .common.snippets import marked_snippet
 
-_SHOWN_CHARACTERS = 4_000
 _POOL_CHARACTERS = 8_000  # for each record that a pool should have: longer texts make it smaller
 _RECHECKED = 2_000  # decisions whose text one request compares, at least
 _VOTED_ON = 100  # labelled records whose neighbours one request asks for, at least
-_DOUBTFUL = 0.1  # a label is in doubt if the neighbours find it less likely than this
-_MISSING = 0.7  # with several labels, one that they find this likely is missing
+_LIKELY = 0.7  # a record is in doubt if its neighbours find a label that it lacks this likely
 _UNLABELLED_A_DOUBTFUL = 4
 _BATCH = 250
 
@@ -138,17 +135,15 @@ class _Queue:
         """The weights learned from these very labels, so they only shortlist. Neighbours judge."""
         pool = [it for it in self._sample(self._is_labelled, pool_size(wanted)) if it.labels]
         shortlist = [it for it, _ in self._weakest(pool, "weights")[: max(_VOTED_ON, 3 * wanted)]]
-        least = _MISSING if self._multi else 1 - _DOUBTFUL
         return [
             _Queued(record, "doubtful", record.labels)
             for record, answer in self._weakest(shortlist, "neighbours")
-            if _doubt(record, answer, self._multi) >= least
-            and any(row["label"] not in record.labels for row in answer["labels"])
+            if _missing(record, answer["labels"])
         ]
 
     def _weakest(self, records: Sequence[Record], method: Method) -> list[tuple[Record, Answer]]:
         pairs = zip(records, self._answers(records, method, evidence=False), strict=True)
-        return sorted(pairs, key=lambda pair: -_doubt(*pair, self._multi))
+        return sorted(pairs, key=lambda pair: -_doubt(*pair))
 
     def rows(self, queued: Sequence[_Queued]) -> list[QueueRow]:
         doubted = [it.record for it in queued if it.reason == "doubtful"]
@@ -225,24 +220,25 @@ def _at_random(query: Query, wanted: int, total: int, seed: int) -> Query:
     return {"function_score": {"query": query, **dice, "min_score": 1 - wanted / total}}
 
 
-def _doubt(record: Record, answer: Answer, multi: bool) -> float:
-    """Return how unlikely a record's label is or, with several, how likely one that it lacks.
+def _doubt(record: Record, answer: Answer) -> float:
+    """Return the probability of the likeliest label that a record lacks.
 
-    Of several, some are nearly always too rare for neighbours to find, which says nothing.
+    That its own is unlikely says less: neighbours miss every rare label, and every odd record's.
     """
-    scores = {row["label"]: row["score"] for row in answer["ranking"]}
-    if multi:
-        return max((scores[label] for label in scores.keys() - record.labels), default=0.0)
-    return 1 - max(scores.get(label, 0.0) for label in record.labels)
+    return max(
+        (it["score"] for it in answer["ranking"] if it["label"] not in record.labels), default=0
+    )
+
+
+def _missing(record: Record, rows: Sequence[LabelRow]) -> list[LabelRow]:
+    return [it for it in rows if it["score"] >= _LIKELY and it["label"] not in record.labels]
 
 
 def _row(queued: _Queued, answer: Answer, fields: Fields, multi: bool) -> QueueRow:
     chosen, phrases = answer["labels"], answer.get("phrases", [])
     labels = [row["label"] for row in chosen]
     if multi and queued.reason == "doubtful":  # so that accepting it drops no stored label
-        added = [
-            it for it in chosen if it["score"] >= _MISSING and it["label"] not in queued.current
-        ]
+        added = _missing(queued.record, chosen)
         labels = [*queued.current, *(row["label"] for row in added)]
         phrases = in_turn([row.get("phrases", []) for row in added])
     return {
@@ -253,13 +249,5 @@ def _row(queued: _Queued, answer: Answer, fields: Fields, multi: bool) -> QueueR
         "current": list(queued.current),
         "ranking": [*chosen, *answer["ranking"][len(chosen) :]],
         "phrases": phrases,
-        "texts": list(_opening(queued.record, phrases)),
+        "texts": marked_texts(queued.record, phrases),
     }
-
-
-def _opening(record: Record, phrases: Sequence[PhraseRow]) -> Iterator[Snippet]:
-    left = _SHOWN_CHARACTERS
-    for field, text in record.texts:
-        if text and left > 0:
-            yield marked_snippet(field, text, 0, min(left, len(text)), phrases)
-            left -= len(text)

@@ -17,7 +17,7 @@ from .settings import Settings
 
 _COPIES = 20  # named for one record
 # With several labels, a suggestion changes only those whose doubt is this great.
-_DROPPED, _ADDED = 0.9, 0.7
+_DROPPED, _ADDED = 0.95, 0.7
 _FAINT = 1e-9  # so that two labels with no probability at all have even odds
 
 

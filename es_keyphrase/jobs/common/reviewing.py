@@ -16,11 +16,13 @@ from ...engine.store.state import State
 from ...engine.write.decisions import with_ids
 from ...text.records import Fields, Record
 from .results import Snippet
+from .snippets import marked_snippet
 
 Reason = Literal["changed", "unlabelled", "doubtful"]
 
 # New decisions are worth a `mine` when they are a tenth of what the model learned from.
 _ENOUGH_SHARE, _ENOUGH_LEAST, _ENOUGH_MOST = 0.1, 20, 500
+_SHOWN_CHARACTERS = 30_000  # with their marks, these fit in a cell of a spreadsheet
 _COUNTED_LABELS = 60_000  # the commonest; by default a cluster refuses more than 65,535 buckets
 
 
@@ -80,6 +82,7 @@ class AuditRow(TypedDict):
     score: float
     phrases: list[PhraseRow]
     snippets: list[Snippet]
+    texts: list[Snippet]
     copies: list[CopyRow]
 
 
@@ -114,6 +117,16 @@ def label_counts(cluster: Cluster, live: Live) -> dict[str, int]:
     body = {"size": 0, "track_total_hits": False, "aggs": {"labels": {"terms": terms}}}
     buckets = cluster.search(live.target, body)["aggregations"]["labels"]["buckets"]
     return {record_label(bucket["key"]): bucket["doc_count"] for bucket in buckets}
+
+
+def marked_texts(record: Record, phrases: Sequence[PhraseRow]) -> list[Snippet]:
+    """Give a reviewer all of a record to read, unless it is very long."""
+    texts, left = [], _SHOWN_CHARACTERS
+    for field, text in record.texts:
+        if text and left > 0:
+            texts.append(marked_snippet(field, text, 0, min(left, len(text)), phrases))
+            left -= len(text)
+    return texts
 
 
 def version_of(record: Record, fields: Fields) -> str:
