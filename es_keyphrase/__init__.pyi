@@ -3,6 +3,7 @@ from .core.errors import ClusterError as ClusterError
 from .core.errors import InputError as InputError
 from .core.errors import KeyphraseError as KeyphraseError
 from .core.errors import LimitError as LimitError
+from .core.errors import MissingRecordError as MissingRecordError
 from .core.errors import ModelError as ModelError
 from .core.errors import RejectedError as RejectedError
 from .core.errors import SettingsError as SettingsError

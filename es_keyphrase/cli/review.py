@@ -13,6 +13,8 @@ from .output import Output, ResultRow, TableColumns, progress_bars
 from .parameters import IndexName
 from .registry import Given, command, taken_by
 
+_SLIGHT = 0.005  # a score below this would be written as 0.00
+
 
 def _file(flag: str, help: str) -> Any:
     return typer.Option(flag, metavar="FILE", help=help)
@@ -98,7 +100,6 @@ def audit(cluster: Any, index: IndexName, options: Given, output: Output) -> Non
     }
     more: TableColumns = {
         "suggested": "suggested",
-        "label names": label_names(cluster, index),
         "missing names": label_names(cluster, index, "missing"),
         "text": _whole_text,
     }
@@ -124,8 +125,9 @@ def _show_queue(cluster: Any, index: str, output: Output, rows: Sequence[ResultR
         "evidence": lambda row: evidence({**row, "labels": suggested(row)}),
     }
     more: TableColumns = {
-        "label names": label_names(cluster, index),
-        "alternatives": lambda row: scored(ranked(row, chosen=False)),
+        "alternatives": lambda row: scored(
+            it for it in ranked(row, chosen=False) if it["score"] >= _SLIGHT
+        ),
         "text": _whole_text,
     }
     _show(cluster, index, output, rows, judged, more)
@@ -146,14 +148,7 @@ def _show_decisions(cluster: Any, index: str, output: Output, rows: Sequence[Res
             for it in row["overruled"]
         ],
     }
-    _show(
-        cluster,
-        index,
-        output,
-        rows,
-        made,
-        {"label names": label_names(cluster, index), "text": excerpt},
-    )
+    _show(cluster, index, output, rows, made, {"text": excerpt})
 
 
 def _report(cluster: Any, index: str, output: Output, rows: Sequence[ResultRow], done: str) -> None:
@@ -181,5 +176,6 @@ def _show(
     """Show rows with their id and labels. A file is a sheet for --apply, with `more` columns."""
     if output.path is None:
         return output.show(rows, {"id": "id", "labels": "labels", **columns})
-    es_keyphrase.write_review_sheet(cluster, index, rows, output.path, {**columns, **more})
+    sheet = {"label names": label_names(cluster, index), **columns, **more}
+    es_keyphrase.write_review_sheet(cluster, index, rows, output.path, sheet)
     note(f"Wrote {len(rows):,} rows to {output.path}.")

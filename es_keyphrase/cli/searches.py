@@ -1,6 +1,7 @@
 """The commands that find records and phrases."""
 
 import json
+from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any
 
@@ -10,7 +11,7 @@ import es_keyphrase
 
 from .cells import excerpt, first_phrases, label_names, phrase_texts, stored_field
 from .messages import UsageError, note
-from .output import Output, TableColumns, progress_bars
+from .output import Output, ResultRow, TableColumns, progress_bars
 from .parameters import Files, IndexName, Text
 from .registry import Given, command, default_of, exactly_one, taken_by
 
@@ -48,7 +49,8 @@ def search(
     if options.get("facets"):
         found = es_keyphrase.search(cluster, index, phrase or (), **options | {"size": 0})
         rows = ({"facet": name, **row} for name, rows in found["facets"].items() for row in rows)
-        output.show(rows, {"facet": "facet", "value": "value", "records": "count"})
+        counts: TableColumns = {"facet": "facet", "value": "value", "records": "count"}
+        output.show(rows, counts, {**counts, "label names": _facet_names(cluster, index)})
     else:
         found = es_keyphrase.search(cluster, index, phrase or (), **options)
         columns = {**_HIT, **_asked_columns(options), "text": excerpt}
@@ -136,6 +138,11 @@ def _sheet_of_hits(cluster: Any, index: str, options: Given) -> TableColumns:
     names = label_names(cluster, index)
     more = {"label names": names, **_asked_columns(options), "phrases": phrase_texts}
     return {**_HIT, **more, "text": excerpt}
+
+
+def _facet_names(cluster: Any, index: str) -> Callable[[ResultRow], list[str]]:
+    names = label_names(cluster, index)
+    return lambda row: names({"labels": [row["value"]]}) if row["facet"] == "labels" else []
 
 
 def _asked_columns(options: Given) -> TableColumns:

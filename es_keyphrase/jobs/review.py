@@ -135,10 +135,14 @@ class _Queue:
         """The weights learned from these very labels, so they only shortlist. Neighbours judge."""
         pool = [it for it in self._sample(self._is_labelled, pool_size(wanted)) if it.labels]
         shortlist = [it for it, _ in self._weakest(pool, "weights")[: max(_VOTED_ON, 3 * wanted)]]
+        voted = self._weakest(shortlist, "neighbours")
+        doubted = [record for record, answer in voted if _missing(record, answer["labels"])]
+        # One wrong label must not cast doubt on the records next to it.
+        again = self._answers(doubted, "neighbours", evidence=False, passed_over=1)
         return [
             _Queued(record, "doubtful", record.labels)
-            for record, answer in self._weakest(shortlist, "neighbours")
-            if _missing(record, answer["labels"])
+            for record, answer in zip(doubted, again, strict=True)
+            if _missing(record, answer["labels"], least=0)
         ]
 
     def _weakest(self, records: Sequence[Record], method: Method) -> list[tuple[Record, Answer]]:
@@ -191,9 +195,9 @@ class _Queue:
         return resuming(read)
 
     def _answers(
-        self, records: Sequence[Record], method: Method, evidence: bool = True
+        self, records: Sequence[Record], method: Method, evidence: bool = True, passed_over: int = 0
     ) -> Iterator[Answer]:
-        """Label stored records. None is its own neighbour."""
+        """Label stored records. None is its own neighbour, and the nearest may be `passed_over`."""
         live, model = self.live, self.live.model
         if not model.can_label:
             yield from (Answer(labels=[], ranking=[]) for _ in records)
@@ -205,7 +209,7 @@ class _Queue:
                 found = nearest(
                     self.cluster, live, queries, model.neighbours, labelled(live), skip=own
                 )
-                hits = [[(hit.score, hit.labels) for hit in near] for near in found]
+                hits = [[(hit.score, hit.labels) for hit in near[passed_over:]] for near in found]
             yield from reading.classify(method, hits, evidence=evidence)
 
 
@@ -230,8 +234,8 @@ def _doubt(record: Record, answer: Answer) -> float:
     )
 
 
-def _missing(record: Record, rows: Sequence[LabelRow]) -> list[LabelRow]:
-    return [it for it in rows if it["score"] >= _LIKELY and it["label"] not in record.labels]
+def _missing(record: Record, rows: Sequence[LabelRow], least: float = _LIKELY) -> list[LabelRow]:
+    return [it for it in rows if it["score"] >= least and it["label"] not in record.labels]
 
 
 def _row(queued: _Queued, answer: Answer, fields: Fields, multi: bool) -> QueueRow:

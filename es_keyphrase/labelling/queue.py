@@ -14,16 +14,27 @@ from .neighbours import nearest
 
 _NEAR = 20  # records that one record may explain, itself among them
 _COMMON_SHARE, _COMMON_LEAST = 0.1, 50  # of the records; a stem in more of them tells none apart
+_SHORT_TEXT = 30  # words in the median record
 _LONG = 2  # times the usual number of words, past which more are of no advantage
 _SLIGHT = 1e-4  # more than a cosine's rounding error, and less than any real need
 
 
 def stem_vectors(corpus: Corpus) -> Sparse:
-    """Return TF-IDF unit vectors, (n_docs, n_stems), which need no labels and no model."""
-    kept, n_docs = ~corpus.stop, len(corpus)
-    _, stems = np.unique(corpus.stem[kept], return_inverse=True)
+    """Return TF-IDF unit vectors, (n_docs, n_stems), which need no labels and no model.
+
+    Short texts share too few stems to be told apart, so there stop words count as stems too, and
+    so does each pair of neighbouring words.
+    """
+    doc, keys, n_docs = owners(corpus.doc_ptr), corpus.stem.astype(np.int64), len(corpus)
+    if np.median(np.diff(corpus.doc_ptr)) < _SHORT_TEXT:
+        inside = doc[1:] == doc[:-1]
+        keys = np.append(keys, ((keys[:-1] + 1) << 32 | keys[1:])[inside])
+        doc = np.append(doc, doc[1:][inside])
+    else:
+        doc, keys = doc[~corpus.stop], keys[~corpus.stop]
+    _, stems = np.unique(keys, return_inverse=True)
     width = np.int64(len(stems) + 1)
-    pairs, counts = np.unique(owners(corpus.doc_ptr)[kept] * width + stems, return_counts=True)
+    pairs, counts = np.unique(doc * width + stems, return_counts=True)
     doc, stem = np.divmod(pairs, width)
     holders = np.bincount(stem)[stem]
     values = (1 + np.log(counts)) * np.log((n_docs + 1) / holders)

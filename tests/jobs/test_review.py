@@ -42,6 +42,12 @@ def test_the_queue_has_unlabelled_and_doubtful_records_with_evidence(cluster, pa
     assert ids(kp.review(cluster, partly, only="doubtful")) == ["r0"]
 
 
+def test_one_wrong_label_casts_no_doubt_on_its_copy(cluster, es, partly):
+    indices.put(es, partly, {"right": indices.records(1)["r0"]})
+    kp.enrich(cluster, partly)
+    assert ids(kp.review(cluster, partly, only="doubtful")) == ["r0"]
+
+
 def test_decided_skipped_and_other_reviewers_records_stay_out(cluster, partly):
     kp.decide(cluster, partly, [{"id": "r60", "labels": []}, {"id": "r0", "labels": ["bone"]}])
     halves = [ids(kp.review(cluster, partly, slice=it, skip=["r61"])) for it in ("1/2", "2/2")]
