@@ -23,6 +23,7 @@ from ..engine.store.stamps import Extras
 from ..engine.write import creation, hazards, indices, switch
 from ..engine.write.enricher import Enricher
 from ..engine.write.ownership import is_ours
+from ..files.frames import frame_records, is_frame
 
 _ACTIONS_A_BATCH = 500
 
@@ -117,6 +118,8 @@ def enrich_documents(
     if isinstance(documents, str | bytes | Mapping):
         raise InputError("The documents are not a list. Give [document] for a single one.")
     fields = store.open_model(cluster, index, partial=not options.predict).model.settings.fields
+    if is_frame(documents):
+        documents = frame_records(documents, fields)
     actions = []
     for number, given in enumerate(documents, 1):
         if not isinstance(given, Mapping):

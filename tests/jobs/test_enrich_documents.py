@@ -1,5 +1,7 @@
 """Documents with our fields, for the caller to index."""
 
+import pandas as pd
+import polars as pl
 import pytest
 from harness import indices
 
@@ -19,6 +21,15 @@ def test_documents_come_back_ready_to_index_under_their_ids(cluster, es, mined):
     indices.put(es, mined, {row["id"]: row["document"] for row in rows})
     status = es_keyphrase.status(cluster, mined)
     assert (status["enriched"], status["stale"]) == (33, 0)
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_a_data_frames_rows_are_documents(cluster, letters, frame):
+    given = [{"id": 7, "text": "Chest pain.", "age": 61}]
+
+    rows = es_keyphrase.enrich_documents(cluster, letters, frame(given))
+
+    assert rows == es_keyphrase.enrich_documents(cluster, letters, given)
 
 
 @pytest.mark.parametrize(
