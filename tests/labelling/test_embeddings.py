@@ -110,6 +110,13 @@ def test_among_many_classes_a_name_alone_is_enough(toy):
     assert labels(model, "δέρμα κνησμός", "καρδιά αρτηρία") == [["skin"], ["heart"]]
 
 
+def test_what_a_label_is_called_counts_where_the_examples_do_not_tell(toy):
+    records = [{"text": "heart lung skin rash", "labels": [it]} for it in ("chest_valve", "cough")]
+    model = kp.train(records, embeddings=toy)
+
+    assert labels(model, "pulse skin rash", "wheeze skin rash") == [["chest_valve"], ["cough"]]
+
+
 def test_a_language_that_the_encoder_lacks_is_left_to_the_phrases(caplog):
     model = kp.train(LETTERS, embeddings=NAME)
     lung = "Υψηλός πυρετός και παραγωγικός βήχας, με πύκνωση στην ακτινογραφία θώρακος."

@@ -45,13 +45,15 @@ _STRANGERS = (
 
 @dataclass(frozen=True, eq=False)
 class Embeddings:
-    """It measures the cosine to each class's centre and, among few classes, a linear margin."""
+    """It measures the cosine to each class's centre. Among few classes it also measures a linear
+    model's margin, and the cosine to what the class is called."""
 
     name: ClassVar[str] = "embeddings"
     cues: ClassVar[tuple[Cue, ...]] = (
         Cue("margin", "margin", start=3),
         Cue("cosine", "cosine", multi_only=True),
         Cue("gap", "cosine", lambda it: 10 * (it - row_best(it)), start=1),
+        Cue("name", "name", lambda it: 10 * it, start=0.2),
     )
 
     encoder: Pinned
@@ -61,6 +63,7 @@ class Embeddings:
     whitening: Floats  # (n_dimensions, n_dimensions)
     weights: Floats  # (n_classes, n_dimensions), or no rows among many classes
     bias: Floats  # (n_classes,), or empty
+    names: Floats  # as `weights`: whitened unit vectors of the classes' names, or zeros
     # The cosines to the nearest centre at which a text starts to be on the subject, and wholly is.
     closeness: tuple[float, float]
 
@@ -87,14 +90,20 @@ class Embeddings:
             sums[label] = vectors[members.row(label)[0]].sum(axis=0)
         sizes = np.diff(members.ptr).astype(np.float32)[:, None]
         whitening = _whitening(vectors, sums / np.maximum(sizes, 1), known.labels)
-        if known.n_classes > FEW_CLASSES:
-            names = _names(batch, pinned, scheme)  # among few, the names are records themselves
-            sums, sizes = sums + names, sizes + names.any(axis=1, keepdims=True)
-            weights, bias = np.zeros((0, len(mean)), np.float32), np.zeros(0, np.float32)
+        names = _names(batch, pinned, scheme)
+        is_named = names.any(axis=1, keepdims=True)
+        if known.n_classes > FEW_CLASSES:  # among few, the given names are records themselves
+            sums, sizes = sums + names, sizes + is_named
+            weights = names = np.zeros((0, len(mean)), np.float32)
+            bias = np.zeros(0, np.float32)
         else:
+            names = unit(
+                (names - names.sum(axis=0) / max(is_named.sum(), 1)) @ whitening * is_named
+            )
             weights, bias = fit(unit(vectors - mean), known, scheme.multi)
         closeness = _closeness(vectors, sums, known, open_encoder(pinned).encode(_STRANGERS))
-        return cls(pinned, sums / np.maximum(sizes, 1), mean, whitening, weights, bias, closeness)
+        centres = sums / np.maximum(sizes, 1)
+        return cls(pinned, centres, mean, whitening, weights, bias, names, closeness)
 
     @cached_property
     def _directions(self) -> Floats:
@@ -122,6 +131,7 @@ class Embeddings:
             if len(self.bias):
                 margins = _products(unit(centred), self.weights, shortlist.classes)
                 found["margin"] = margins + self.bias.take(shortlist.classes, mode="clip")
+                found["name"] = _products(whitened, self.names, shortlist.classes)
             return found
 
         ptr = np.arange(len(vectors) + 1) * nearest.shape[1]
@@ -134,6 +144,7 @@ class Embeddings:
             "whitening": self.whitening.ravel(),
             "weights": self.weights.ravel(),
             "bias": self.bias,
+            "names": self.names.ravel(),
             "closeness": np.array(self.closeness),
         }
 
@@ -147,7 +158,8 @@ class Embeddings:
         width = len(mean)
         centres = centres.reshape(n_classes, width).astype(np.float32)
         whitening, weights = whitening.reshape(width, width), weights.reshape(len(bias), width)
-        return cls(pinned, centres, mean, whitening, weights, bias, (low, high))
+        names = columns(arrays, names="f4")[0].reshape(weights.shape)
+        return cls(pinned, centres, mean, whitening, weights, bias, names, (low, high))
 
 
 class _Encoded:
@@ -194,10 +206,15 @@ def _vectors(batch: Batch, pinned: Pinned, docs: Ints) -> Floats:
 
 
 def _names(batch: Batch, pinned: Pinned, scheme: Scheme) -> Floats:
-    """Return the vector of each class's name, or zeros, (n_classes, n_dimensions)."""
-    names, encoder = scheme.settings.label_vocabulary.names, open_encoder(pinned)
+    """Return the vector of each class's name, or zeros, (n_classes, n_dimensions).
+
+    Among few classes a label with no name stands for one: `card_arrival` says as much as several
+    examples do. Where labels are only codes, validation gives their cue no weight.
+    """
+    names, few = scheme.settings.label_vocabulary.names, len(scheme.classes) <= FEW_CLASSES
+    texts = [names.get(it, it.replace("_", " ") if few else "") for it in scheme.classes]
     vectors: Floats = replace(batch, rows=None).once(
-        "name embeddings", lambda _: encoder.encode([names.get(it, "") for it in scheme.classes])
+        "name embeddings", lambda _: open_encoder(pinned).encode(texts)
     )
     return vectors
 
