@@ -85,8 +85,8 @@ class Embeddings:
         if not len(vectors):
             return None
         mean, members = vectors.mean(axis=0), known.members
-        sums = np.zeros((known.n_classes, len(mean)), np.float32)
-        for label in np.flatnonzero(np.diff(members.ptr)):
+        sums: Floats = np.zeros((known.n_classes, len(mean)), np.float32)
+        for label in np.flatnonzero(np.diff(members.ptr)).tolist():
             sums[label] = vectors[members.row(label)[0]].sum(axis=0)
         sizes = np.diff(members.ptr).astype(np.float32)[:, None]
         whitening = _whitening(vectors, sums / np.maximum(sizes, 1), known.labels)
@@ -118,14 +118,13 @@ class Embeddings:
         vectors = _vectors(batch, self.encoder, np.arange(len(batch.corpus)))
         if vectors.shape[1] != len(self.mean):
             raise ModelError("The model does not fit its own encoder. Mine or train again.")
-        is_read = vectors.any(axis=1)
         nearest = _nearest(vectors, self._directions, _PROPOSED)
         cosines = _products(vectors, self._directions, nearest)
         low, high = self.closeness
-        trust = np.clip((cosines.max(axis=1) - low) / (high - low), 0, 1) * is_read
+        trust = np.clip((cosines.max(axis=1) - low) / (high - low), 0, 1) * vectors.any(axis=1)
 
         def measures(shortlist: Shortlist) -> dict[str, Floats]:
-            centred = (vectors - self.mean) * is_read[:, None]
+            centred = (vectors - self.mean) * vectors.any(axis=1, keepdims=True)
             whitened = unit(np.einsum("ij,jk->ik", centred, self.whitening))
             found = {"cosine": _products(whitened, self._whitened, shortlist.classes)}
             if len(self.bias):
@@ -240,7 +239,7 @@ def _closeness(
     docs = np.arange(0, len(vectors), 1 + len(vectors) // _JUDGED)
     best = []
     for doc, classes in zip(docs, _nearest(vectors[docs], unit(sums), _PROPOSED), strict=True):
-        is_own = np.isin(classes, known.labels.row(doc)[0])
+        is_own = np.isin(classes, known.labels.row(int(doc))[0])
         best.append((unit(sums[classes] - is_own[:, None] * vectors[doc]) @ vectors[doc]).max())
     remote, usual = np.quantile(best, [_REMOTE, 0.5]).tolist()
     strange = float(np.median((strangers @ unit(sums).T).max(axis=1)))
