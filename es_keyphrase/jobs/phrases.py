@@ -74,13 +74,17 @@ def _listing(
 ) -> list[PhraseListing]:
     labels = () if options.label is None else covered_labels(cluster, live, [options.label])
     filters, known = user_filter(options.filter), live.model.terms
-    if known is None or options.all or live.keywords_only:
+    if known is None or options.all:
         rows = _features(cluster, live, set(labels), filters, top)
+    elif live.keywords_only:  # its records carry neither terms nor our copy of their labels
+        classes = [label for label in labels if label in live.model.class_ids]
+        learned = {row["text"]: row for label in classes for row in known.rows(label)}
+        rows = _counted(cluster, live, iter(learned.values()) if labels else known.rows(), filters)
     elif labels or filters:
         filters += [has_label(live.layout, labels)] if labels else []
         rows = _of_subset(cluster, live, known, filters, options.label)
     else:
-        rows = _of_index(cluster, live, known)
+        rows = _counted(cluster, live, known.rows(), filters)
     if not (listing := list(islice(rows, top))):
         require_enriched(cluster, live)
     return listing
@@ -117,11 +121,15 @@ def _features(
         yield from (row for row in batch if row["text"] in shared)
 
 
-def _of_index(cluster: Cluster, live: Live, known: Terms) -> Iterator[PhraseListing]:
-    for batch in _unblocked_batches(cluster, live, known.rows()):
+def _counted(
+    cluster: Cluster, live: Live, rows: Iterator[PhraseListing], filters: list[Query]
+) -> Iterator[PhraseListing]:
+    """Count a model's terms in the index as it is, and leave out those that few records hold."""
+    field = live.layout.keywords if live.keywords_only else live.layout.phrases
+    for batch in _unblocked_batches(cluster, live, rows):
         texts = [row["text"] for row in batch]
-        asked = counts.these(live, live.layout.phrases, texts)
-        found = counts.aggregate(cluster, live, (), phrases=asked)[1].get("phrases", {})
+        asked = counts.these(live, field, texts)
+        found = counts.aggregate(cluster, live, filters, phrases=asked)[1].get("phrases", {})
         held = counts.shared_values(live, found, live_curation(cluster, live).pinned_among(texts))
         for row in batch:
             if row["text"] in held:

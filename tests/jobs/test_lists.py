@@ -96,13 +96,18 @@ def test_choosing_a_listed_term_gives_its_count(cluster, wards, label):
         assert found["total"] == row["records"]
 
 
-def test_an_index_of_keywords_alone_lists_its_features(cluster, es, index_name):
+def test_an_index_of_keywords_alone_lists_its_terms_and_features(cluster, es, index_name):
     for record in ward_records():
         es.index(index=index_name, id=record["id"], document=record)
     es.indices.refresh(index=index_name)
     es_keyphrase.mine(cluster, index_name, in_place=True, only="keywords")
 
     assert "pleural effusion" in texts(es_keyphrase.phrases(cluster, index_name, top=15))
+    assert "She" not in texts(es_keyphrase.phrases(cluster, index_name))
+    clots = texts(es_keyphrase.phrases(cluster, index_name, label="clot"))
+    assert "pulmonary embolism" in clots
+    assert "pleural effusion" not in clots
+    assert "effusion" in texts(es_keyphrase.phrases(cluster, index_name, all=True))
 
 
 def test_abbreviations_are_listed_and_accepted_unless_ambiguous(cluster, es, index_name):

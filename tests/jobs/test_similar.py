@@ -122,16 +122,21 @@ def test_scores_stay_exact_where_scripts_are_refused(start_node):
     records = make_records(160)
     authority = mine_paper(strict, "strict", records)
     text = records[1]["text"]
+    scripted = {"script_score": {"query": {"match_all": {}}, "script": {"source": "1"}}}
     with pytest.raises(Exception, match="allow_expensive_queries"):
-        strict.client.search(
-            index="strict", query=es_keyphrase.similar_query(strict, "strict", text)
-        )
+        strict.client.search(index="strict", query=scripted)
+    built = es_keyphrase.similar_query(strict, "strict", text)
+    assert strict.client.search(index="strict", query=built)["hits"]["hits"]
 
     for _ in range(2):
         hits = es_keyphrase.similar(strict, "strict", text, size=200)
         assert scores(hits) == pytest.approx(formula(text, records, authority), rel=1e-5)
     assert es_keyphrase.search(strict, "strict", "w5", facets=True)["total"]
     assert es_keyphrase.suggest(strict, "strict", "w")
+
+    late = [{"id": "late", "text": text, "labels": ["2024-01"]}]
+    es_keyphrase.index(strict, "strict", late)
+    assert es_keyphrase.search(strict, "strict", labels="2024-01")["total"] == 1
 
 
 def test_shards_and_routing_change_no_score(cluster, es, index_name):

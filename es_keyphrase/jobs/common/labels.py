@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ...engine.client.connection import Cluster
+from ...engine.store.layout import STEM_MARKER, record_label
 from ...engine.store.models import Live
 from ...text.records import tidy
 
@@ -31,12 +32,8 @@ def _stored(cluster: Cluster, live: Live, start: str) -> list[str]:
     field = live.layout.labels
     # Lucene takes any sign literally after a backslash, but gives some letters a meaning there.
     literal = "".join(it if it.isalnum() else f"\\{it}" for it in start[:_PATTERN_CHARACTERS])
-    terms = {"field": field, "include": f"{literal}.*", "size": _MOST_STORED}
-    body = {
-        "size": 0,
-        "track_total_hits": False,
-        "query": {"prefix": {field: start}},
-        "aggs": {"labels": {"terms": terms}},
-    }
+    # No `prefix` query narrows this, since a cluster may be set to refuse those as expensive.
+    terms = {"field": field, "include": f"{STEM_MARKER}?{literal}.*", "size": _MOST_STORED}
+    body = {"size": 0, "track_total_hits": False, "aggs": {"labels": {"terms": terms}}}
     buckets = cluster.search(live.target, body)["aggregations"]["labels"]["buckets"]
-    return [bucket["key"] for bucket in buckets]
+    return [record_label(bucket["key"]) for bucket in buckets]

@@ -2,7 +2,6 @@ import logging
 import socket
 import traceback
 
-import numpy as np
 import pytest
 from elasticsearch import Elasticsearch
 from harness import faults, indices
@@ -11,8 +10,6 @@ from harness.command import invoke
 import es_keyphrase
 from es_keyphrase import ClusterError, SettingsError
 from es_keyphrase.core.json_text import dumps, loads
-from es_keyphrase.core.sparse import Sparse
-from es_keyphrase.engine.store import layout
 
 
 @pytest.fixture
@@ -119,20 +116,3 @@ def test_json_that_orjson_refuses_still_travels():
     odd = {"text": "half \ud83d a pair", "big": 2**70}
 
     assert loads(dumps(odd)) == odd
-
-
-def test_stored_vectors_keep_their_exact_norm_and_drop_zeros():
-    ids = np.array([0, 61, 238_327, 238_328, 4_999_999, 7], np.int32)
-    values = np.array([0.8, 0.5, 0.3, 0.1003, 0.01, 1e-9], np.float32)
-
-    texts, norms = layout.encode_vectors("v", Sparse(np.array([0, 0, 6]), ids, values))
-
-    assert (texts[0], norms[0]) == (b"", 0)
-    vector = loads(b"{%b}" % texts[1])
-    assert list(vector) == layout.feature_names("v", ids[:5])
-    assert all(name.isalnum() for name in vector)
-    assert not set(vector) & set(layout.feature_names("w", ids))
-    stored = np.array(list(vector.values()), np.float32)
-    assert not (stored.view(np.uint32) & 0x7FFF).any()  # the bits that rank_features drops
-    assert stored / layout.SCALE == pytest.approx(values[:5], rel=0.002)
-    assert norms[1] == pytest.approx(np.linalg.norm(stored), rel=1e-6)

@@ -112,7 +112,7 @@ def test_queries_over_all_fields_do_not_match_ids(cluster, es, mined):
 
 def test_show_query_prints_any_value(cli, mined):
     query = {"term": {"n": 10**30}}
-    options = "--show-query", "--filter", json.dumps(query), "--label", "\udcff"
+    options = "--show-query", "--filter", json.dumps(query), "--with-label", "\udcff"
     filters = json.loads(cli("search", mined, "pain", *options).stdout)["query"]["bool"]["filter"]
     assert filters == [query, {"terms": {"keyphrase.labels": ["\udcff"]}}]
 
