@@ -85,7 +85,11 @@ def url(serving, proxy, letters, odd, desk, paired, bare):
 @pytest.fixture(scope="package")
 def context(chromium):
     with sync_playwright() as playwright:
-        context = playwright.chromium.launch(executable_path=chromium, args=QUIET).new_context()
+        # With no graphics card, drawing a spinner takes the processor from the server.
+        browser = playwright.chromium.launch(
+            executable_path=chromium, args=[*QUIET, "--disable-gpu"]
+        )
+        context = browser.new_context(reduced_motion="reduce")
         context.set_default_timeout(PATIENCE_MS)
         yield context
 
