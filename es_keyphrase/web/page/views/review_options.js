@@ -5,7 +5,7 @@ import { address, go } from "../state/address.js";
 import { keepReviewer, reviewer } from "../state/queue.js";
 import { useRef } from "../vendor/hooks.js";
 
-const KINDS = { "": "All that wait", unlabelled: "Unlabelled", doubtful: "With a doubtful label" };
+const KINDS = { "": "All that wait", unlabelled: "Unlabelled", doubtful: "With a doubtful label", changed: "Changed since a decision" };
 
 export function ReviewOptions() {
   const fold = useRef();
