@@ -13,12 +13,14 @@ class Doubts(NamedTuple):
     """Numbers from 0 to 1."""
 
     wrong: Sparse  # for each stored label, that it does not belong
-    missing: Sparse  # for each other label, that it does
+    missing: Sparse  # for each other label, that it does; 0 with one label a record
 
-    def worst(self) -> Floats:
-        scores = np.zeros(self.wrong.n_rows)
-        for part in self:
-            np.maximum.at(scores, owners(part.ptr), part.values)
+    def by_record(self) -> Floats:
+        """Join each record's worst doubts of both kinds. A label given for another causes both."""
+        worst = np.zeros((len(self), self.wrong.n_rows))
+        for own, part in zip(worst, self, strict=True):
+            np.maximum.at(own, owners(part.ptr), part.values)
+        scores: Floats = 1 - (1 - worst).prod(axis=0)
         return scores
 
 
@@ -45,7 +47,7 @@ def doubts(probabilities: Sparse, stored: Sparse, multi: bool) -> Doubts:
         others = np.bincount(stored.ids, backing)[stored.ids] - backing
         usual = others / np.bincount(stored.ids)[stored.ids]
         backing = (backing + _UNLIKELY) / (usual + _UNLIKELY)
-    lacking = probabilities.values.copy()
+    lacking = probabilities.values * multi
     lacking[here] = 0
     wrong = np.maximum(1 - backing, 0)
     return Doubts(stored._replace(values=wrong), probabilities._replace(values=lacking))

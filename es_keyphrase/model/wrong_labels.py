@@ -42,7 +42,7 @@ def wrong_labels(
     labels = np.array([ids[it] for one in judged for it in one.labels], np.int32)
     stored = Sparse(pointers([len(one.labels) for one in judged]), labels, np.ones(len(labels)))
     doubted = doubts(held.probabilities, stored, held.multi)
-    scores = doubted.worst() * held.answered
+    scores = doubted.by_record() * held.answered
     copies = _disagreeing_copies(judged)
     # Of two copies that disagree, one is wrong: the odds are those of their labels.
     backing = 1 - scores + _FAINT

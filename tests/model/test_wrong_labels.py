@@ -23,8 +23,9 @@ def test_a_label_is_measured_against_the_other_records_of_its_class():
     stored = sparse([{0: 1, 2: 1}, {0: 1}, {0: 1}])
 
     # Class 2 has no other record. For the last record, class 0 usually gets (0.9 + 0.6) / 3.
-    assert doubts(found, stored, multi=True).worst() == pytest.approx([0, 0.8, 1 - 0.01 / 0.51])
-    assert doubts(found, stored, multi=False).worst()[1:] == pytest.approx([0.8, 1])
+    several, one = (doubts(found, stored, multi).by_record() for multi in (True, False))
+    assert several == pytest.approx([0, 0.8, 1 - (0.01 / 0.51) * (1 - 0.1)])
+    assert one[1:] == pytest.approx([0.4, 1])
 
 
 def test_a_suggestion_mends_one_label_and_keeps_the_others():
