@@ -82,9 +82,9 @@ def _check_page(name: str) -> None:
 
 
 def _print(result: Any) -> None:
-    from ..evaluation.report import introduction, sections
+    from ..evaluation.report import introduction, sections, summary
 
-    print_text(with_flags("\n".join(introduction(result))))
+    print_text(with_flags("\n".join(summary(result) + introduction(result))))
     for section in sections(result):
         typer.echo(f"\n{typer.style(section.title, bold=True)}. {with_flags(section.note)}")
         rows = [dict(zip(section.header, row, strict=True)) for row in section.rows]

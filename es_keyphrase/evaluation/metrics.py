@@ -38,6 +38,10 @@ class CoverageRow(TypedDict):
     min_confidence: float
     coverage: float
     precision: float
+    recall: float
+    records: int  # that keep a label
+    right: int  # labels
+    wrong: int
 
 
 class CalibrationRow(TypedDict):
@@ -89,8 +93,13 @@ class Decisions:
         if wrong := [label for label in decided if label not in gold]:
             self._confused.update((label, wrong[0]) for label in gold if label not in decided)
 
+    @property
+    def due(self) -> int:
+        """How many labels the records really have."""
+        return self._gold.total()
+
     def scores(self) -> Scores:
-        right, gold, given = self._right.total(), self._gold.total(), self._given.total()
+        right, gold, given = self._right.total(), self.due, self._given.total()
         classes = self.classes({})
         return {
             "accuracy": _share(self._exact, self.records),
@@ -134,15 +143,19 @@ class Confidence:
     """A running count of what scores promise against what they deliver."""
 
     def __init__(self) -> None:
-        self._records = 0
+        self._records = self._due = 0
         # For each threshold, what lies between it and the next: records, labels, right labels.
         self._steps = [[0, 0, 0] for _ in THRESHOLDS]
         # For each bin of the best label's score: records, their scores, right ones.
         self._bins = [[0.0, 0.0, 0.0] for _ in range(_BINS)]
 
-    def add(self, decided: Sequence[tuple[float, bool]]) -> None:
-        """Count one record's labels, best first, each as its score and whether it is right."""
+    def add(self, decided: Sequence[tuple[float, bool]], due: int = 1) -> None:
+        """Count one record's labels, best first, each as its score and whether it is right.
+
+        `due` is how many labels the record really has.
+        """
         self._records += 1
+        self._due += due
         for place, (score, right) in enumerate(decided):
             step = self._steps[bisect_right(THRESHOLDS, score) - 1]
             step[1] += 1
@@ -160,6 +173,10 @@ class Confidence:
                 "min_confidence": threshold,
                 "coverage": records / self._records,
                 "precision": right / labels,
+                "recall": right / self._due,
+                "records": records,
+                "right": right,
+                "wrong": labels - right,
             }
             for threshold, (records, labels, right) in zip(THRESHOLDS, kept, strict=True)
             if labels

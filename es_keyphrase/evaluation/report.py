@@ -1,37 +1,15 @@
-"""An evaluation for people to read: as tables of text, and as one self-contained page."""
+"""An evaluation for people to read: a summary, and tables with their plots."""
 
 from collections.abc import Iterator, Sequence
-from html import escape
 from typing import NamedTuple
 
 from .metrics import Scores
-from .plots import Point, bar, curve, histogram
+from .plots import Point, curve, histogram
 from .tally import Evaluation
 
 _SHOWN_THRESHOLDS = (0.0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
-_STYLE = """
-:root { color-scheme: light dark; --ink: #1c2430; --soft: #566172; --rule: #dde2e9;
-  --paper: #fff; --mark: #2563b8; }
-@media (prefers-color-scheme: dark) { :root { --ink: #e6e9ee; --soft: #a3adbb; --rule: #363e4a;
-  --paper: #14181e; --mark: #6ea8f5; } }
-body { font: 15px/1.5 system-ui, sans-serif; color: var(--ink); background: var(--paper);
-  max-width: 60rem; margin: 2rem auto; padding: 0 1rem; }
-h1 { font-size: 1.6rem; margin: 0; } h2 { font-size: 1.15rem; margin: 2.2rem 0 0; }
-h1, p, td { overflow-wrap: anywhere; } p { color: var(--soft); margin: .3rem 0 .8rem; }
-.parts { display: flex; flex-wrap: wrap; gap: 1rem 2.5rem; align-items: start; }
-.table { overflow-x: auto; max-width: 100%; }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { padding: .25rem .7rem; border-bottom: 1px solid var(--rule); text-align: left; }
-td { min-width: 4.5rem; }
-.number { text-align: right; white-space: nowrap; min-width: 0; }
-.plot { width: 27.5rem; max-width: 100%; } .bar { width: 6rem; }
-text { font-size: 13px; fill: var(--soft); text-anchor: middle; } .end { text-anchor: end; }
-.mark { fill: var(--mark); } .track { fill: var(--rule); } .grid { stroke: var(--rule); }
-.line { fill: none; stroke: var(--mark); stroke-width: 2; }
-.ideal { stroke: var(--soft); stroke-dasharray: 4 4; }
-@media (max-width: 30rem) { table { font-size: 13px; } th, td { padding: .25rem .3rem; }
-  .bar { display: none; } }
-"""
+_SAFE = 0.9  # the precision for which the summary names a threshold
+_SEVERAL = 1.02  # labels a record, from which "all of them right" is no fair headline
 
 
 class Section(NamedTuple):
@@ -46,6 +24,35 @@ class Section(NamedTuple):
     bars: Sequence[float] = ()
 
 
+def summary(result: Evaluation) -> list[str]:
+    """Say in plain words how good the labels are, and what a safe threshold would cost."""
+    if "accuracy" not in result:
+        return []
+    if _has_several(result):
+        lines = [
+            f"Of the labels given, {result['precision']:.1%} are right, and they are "
+            f"{result['recall']:.1%} of the labels that the records really have. "
+            f"A record has {result['labels_per_record']:.1f} labels on average."
+        ]
+    else:
+        lines = [
+            f"{result['accuracy']:.1%} of the records get the right label, and for "
+            f"{result['top_k']['3']:.1%} it is among the best three."
+        ]
+    shown = [row for row in result["coverage"] if row["min_confidence"] in _SHOWN_THRESHOLDS]
+    safe = next((row for row in shown if row["precision"] >= _SAFE), None)
+    if safe and safe["min_confidence"]:
+        lines.append(
+            f"With `min_confidence=` at {safe['min_confidence']}, {safe['precision']:.1%} of the "
+            f"labels given are right, and {safe['recall']:.1%} of the real labels are still found."
+        )
+    return lines
+
+
+def _has_several(result: Evaluation) -> bool:
+    return result["labels_per_record"] > _SEVERAL
+
+
 def introduction(result: Evaluation) -> list[str]:
     """Say what was measured, and what a reader must know before trusting the figures."""
     how = f"in {result['folds']}-fold cross-validation" if "folds" in result else "of a test file"
@@ -53,7 +60,7 @@ def introduction(result: Evaluation) -> list[str]:
     if "accuracy" in result:
         lines[0] += f" {result['labelled']:,} have labels; the method is {result['method']}."
     if "sampled_from" in result:
-        lines.append(f"They are a sample of {result['sampled_from']:,}; --sample sets its size.")
+        lines.append(f"They are a sample of {result['sampled_from']:,}; `sample=` sets its size.")
     if repeated := result.get("repeated"):
         lines.append(f"{repeated:,} of them were also learned from, which flatters the figures.")
     if unseen := result.get("unseen_labels"):
@@ -91,31 +98,48 @@ def _percent(share: float) -> str:
 
 
 def _scores(result: Evaluation) -> Section:
-    def column(scores: Scores) -> list[str]:
-        shares = scores["accuracy"], scores["micro_f1"], scores["macro_f1"], scores["precision"]
-        return [*map(_percent, (*shares, scores["recall"], *scores["top_k"].values()))]
+    def figures(scores: Scores) -> dict[str, float]:
+        exact = {"accuracy": scores["accuracy"]}
+        shares = {
+            "micro-F1": scores["micro_f1"],
+            "macro-F1": scores["macro_f1"],
+            "precision": scores["precision"],
+            "recall": scores["recall"],
+            **{f"top-{k}": share for k, share in scores["top_k"].items()},
+        }
+        return shares | exact if _has_several(result) else exact | shares
 
-    figures = ["accuracy", "micro-F1", "macro-F1", "precision", "recall"]
-    columns = {"figure": figures + [f"top-{k}" for k in result["top_k"]]}
-    columns["es-keyphrase"] = column(result)
-    if "more_like_this" in result:
-        columns["more_like_this"] = column(result["more_like_this"])
+    columns = {"es-keyphrase": figures(result)}
     note = "Accuracy: all of a record's labels are right. Top-k: one of the best k is."
-    return Section("Labels", note, list(columns), list(zip(*columns.values(), strict=True)))
+    if "parents" in result:
+        columns["by parent"] = figures(result["parents"])
+        note += " By parent: each label counts as the one above it, so E11.9 is right for E11.65."
+    if "more_like_this" in result:
+        columns["more_like_this"] = figures(result["more_like_this"])
+    rows = [
+        (name, *(_percent(column[name]) for column in columns.values()))
+        for name in columns["es-keyphrase"]
+    ]
+    return Section("Labels", note, ("figure", *columns), rows)
 
 
 def _coverage(result: Evaluation) -> Section:
     rows = result["coverage"]
     points = [
-        Point(row["coverage"], row["precision"], f"--min-confidence {row['min_confidence']}")
+        Point(row["coverage"], row["precision"], f"at least {row['min_confidence']}")
         for row in rows
     ]
     return Section(
-        "Precision against coverage",
-        "With each --min-confidence: the records that get a label, and the labels that are right.",
-        ("min-confidence", "coverage", "precision"),
+        "What each threshold costs",
+        "For each `min_confidence=`: the records that keep a label (coverage), the kept labels "
+        "that are right (precision), and the real labels that are found (recall).",
+        ("at least", "coverage", "precision", "recall", "records", "right", "wrong"),
         [
-            (f"{row['min_confidence']:.2f}", _percent(row["coverage"]), _percent(row["precision"]))
+            (
+                f"{row['min_confidence']:.2f}",
+                *map(_percent, (row["coverage"], row["precision"], row["recall"])),
+                *(f"{count:,}" for count in (row["records"], row["right"], row["wrong"])),
+            )
             for row in rows
             if row["min_confidence"] in _SHOWN_THRESHOLDS
         ],
@@ -197,38 +221,4 @@ def _neighbours(result: Evaluation) -> Section:
         plots=[
             histogram(rows[-1]["records"], f"Same-class records in the best {rows[-1]['best']}")
         ],
-    )
-
-
-def html_report(result: Evaluation) -> str:
-    """Return one page that needs no other file, runs no script and holds no record's text."""
-    title = escape(f"Evaluation of {result['subject']}")
-    lines = "".join(f"<p>{escape(line)}</p>" for line in introduction(result))
-    return (
-        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        '<meta http-equiv="Content-Security-Policy" '
-        "content=\"default-src 'none'; style-src 'unsafe-inline'\">"
-        f"<title>{title}</title><style>{_STYLE}</style></head>\n<body><h1>{title}</h1>{lines}\n"
-        + "\n".join(map(_html_section, sections(result)))
-        + "\n</body></html>\n"
-    )
-
-
-def _html_section(section: Section) -> str:
-    def row(tag: str, cells: Sequence[str], last: str = "") -> str:
-        written = [escape(cell) for cell in cells]
-        kinds = [""] * section.names + [' class="number"'] * (len(cells) - section.names)
-        pairs = zip(kinds, written, strict=True)
-        return f"<tr>{''.join(f'<{tag}{kind}>{cell}</{tag}>' for kind, cell in pairs)}{last}</tr>"
-
-    body = "".join(
-        row("td", cells, f"<td>{bar(section.bars[n])}</td>" if section.bars else "")
-        for n, cells in enumerate(section.rows)
-    )
-    return (
-        f'<section><h2>{escape(section.title)}</h2><p>{escape(section.note)}</p><div class="parts">'
-        f'{"".join(section.plots)}<div class="table" tabindex="0"><table>'
-        f"<thead>{row('th', section.header)}</thead><tbody>{body}</tbody></table></div></div>"
-        "</section>"
     )

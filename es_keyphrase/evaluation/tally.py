@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from typing import cast
 
 from ..core.errors import InputError
@@ -36,6 +37,7 @@ class Evaluation(Scores, total=False):
     repeated: int
 
     labelled: int
+    labels_per_record: float
     method: Method
     calibration_error: float
     unseen_labels: list[str]
@@ -44,6 +46,7 @@ class Evaluation(Scores, total=False):
     coverage: list[CoverageRow]
     calibration: list[CalibrationRow]
     neighbours: list[NeighbourRow]
+    parents: Scores
     more_like_this: Scores
 
     with_keywords: int
@@ -60,6 +63,7 @@ class Tally:
         self.method, self.can_label = method, can_label
         self.records = self.repeated = self._labelled = self._with_keywords = 0
         self._decisions, self._peer = Decisions(), Decisions()
+        self._parents, self._has_parents = Decisions(), False
         self._confidence = Confidence()
         self._neighbourhood: Neighbourhood | None = None
         self._unseen: set[str] = set()
@@ -81,7 +85,7 @@ class Tally:
                 self._add_labels(records, reading, hits)
 
     def _add_labels(self, records: Sequence[Record], reading: Reading, hits: Hits | None) -> None:
-        known = reading.model.class_ids
+        known, parent = reading.model.class_ids, cache(reading.model.hierarchy.broader)
         answers: list[Answer] = [{"labels": [], "ranking": []}] * len(records)
         if reading.model.can_label:  # a fold may have held all but one of the classes
             answers = reading.classify(self.method, hits, evidence=False)
@@ -89,8 +93,13 @@ class Tally:
             if not (gold := record.labels):
                 continue
             decided, ranking = answer["labels"], [row["label"] for row in answer["ranking"]]
-            self._decisions.add(gold, [row["label"] for row in decided], ranking)
-            self._confidence.add([(row["score"], row["label"] in gold) for row in decided])
+            own = [gold, [row["label"] for row in decided], ranking]
+            broader = [list(dict.fromkeys(map(parent, labels))) for labels in own]
+            self._decisions.add(*own)
+            self._parents.add(*broader)
+            self._has_parents |= any(parent(label) != label for label in gold)
+            judged = [(row["score"], row["label"] in gold) for row in decided]
+            self._confidence.add(judged, len(gold))
             self._unseen.update(label for label in gold if label not in known)
             if hits is not None:
                 self._neighbourhood = self._neighbourhood or Neighbourhood()
@@ -121,6 +130,7 @@ class Tally:
             result.update(cast(Evaluation, self._decisions.scores()))
             result |= {
                 "labelled": self._decisions.records,
+                "labels_per_record": self._decisions.due / self._decisions.records,
                 "method": self.method,
                 "calibration_error": self._confidence.calibration_error(),
                 "unseen_labels": sorted(self._unseen),
@@ -129,6 +139,8 @@ class Tally:
                 "coverage": self._confidence.coverage(),
                 "calibration": self._confidence.calibration(),
             }
+        if self._has_parents:
+            result["parents"] = self._parents.scores()
         if self._neighbourhood:
             result["neighbours"] = self._neighbourhood.rows()
         if self._peer.records:

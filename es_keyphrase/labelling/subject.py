@@ -1,7 +1,8 @@
 """Whether a text is on the collection's subject at all.
 
 Any text has a likeliest label, and an invoice has no diagnosis. It is told by its words: too many
-of them are rare or unknown here, compared with the collection's own records.
+of them are rare or unknown here, compared with the collection's own records. A word counts most
+where a record repeats it: records repeat the words of their subject, and seldom passing ones.
 """
 
 from collections.abc import Mapping
@@ -18,11 +19,12 @@ from ..text.corpus import Corpus
 
 _READ = 250  # words from the start of a text
 _FAMILIAR = (30, 1 / 50)  # records that make a word wholly familiar: the fewest, and their share
+_FIRST_USE = 0.1  # what a word's first use in a record counts for, beside a repetition
 _NAMED = 2  # records that a word of a label's name counts as
 _REFUSED = 0.0015  # of the collection's own records
 _LEAST_TOLERANCE = 0.12
-# A few words say little, so the square of the tolerance grows by this over their number.
-_BREVITY = 1.3
+# A few words say little, so the square of the tolerance grows by about this over their number.
+_BREVITY = 0.4
 _FEW_RECORDS = 3.0  # the same, over the number of records that the tolerance was taken from
 
 
@@ -44,7 +46,10 @@ class Subject(NamedTuple):
         sizes = np.bincount(known.labels.ids)[known.labels.ids[known.labels.ptr[single]]]
         amounts[single] = np.maximum(enough / (2 * np.maximum(sizes, 2)), 1)
 
-        stems = np.bincount(held.ids, amounts[owners(held.ptr)])
+        uses = held.values - 1 + _FIRST_USE
+        uses *= len(uses) / max(uses.sum(), _FIRST_USE)  # so that they add up as records would
+        held = held._replace(values=(uses * amounts[owners(held.ptr)]).astype(np.float32))
+        stems = np.bincount(held.ids, held.values)
         used, named = np.flatnonzero(stems), np.unique(names.hash[~names.stop])
         keys = np.append(corpus.lexicon.stem_hash.values[used], named)
         keys, place = np.unique(keys, return_inverse=True)
@@ -53,13 +58,15 @@ class Subject(NamedTuple):
 
         # Each record is judged as a new one would be: without its own count.
         ids, ptr = _first_words(corpus, words)
-        others = np.log1p(np.clip(records[ids] - amounts[owners(ptr)], 0, enough))
+        # Both list a record's stems as they first occur, so its first words head its row.
+        own = held.values[np.arange(ptr[-1]) + (held.ptr - ptr)[owners(ptr)]]
+        others = np.log1p(np.clip(records[ids] - own, 0, enough))
         judged = real & (np.diff(ptr) > 0)
         means, lengths = _means(others, ptr)[judged], np.diff(ptr)[judged]
         usual = float(np.median(means)) if len(means) else 0.0
         if not usual:  # the records share nothing, so no text is stranger than they are
             return cls(words, np.zeros(len(keys), np.float32), 1.0)
-        squares = np.maximum(1 - means / usual, 0) ** 2 - _BREVITY / lengths
+        squares = np.maximum(1 - means / usual, 0) ** 2 - _allowance(lengths)
         square = max(np.quantile(squares, 1 - _REFUSED), _LEAST_TOLERANCE**2)
         familiarity = (np.log1p(np.minimum(records, enough)) / usual).astype(np.float32)
         return cls(words, familiarity, float(np.sqrt(square + _FEW_RECORDS / len(means))))
@@ -69,7 +76,7 @@ class Subject(NamedTuple):
         ids, ptr = _first_words(corpus, self.words)
         values = np.zeros(len(ids), np.float32)
         values[ids >= 0] = self.familiarity[ids[ids >= 0]]
-        tolerance = np.sqrt(self.tolerance**2 + _BREVITY / np.maximum(np.diff(ptr), 1))
+        tolerance = np.sqrt(self.tolerance**2 + _allowance(np.diff(ptr)))
         related: Bools = _means(values, ptr) >= 1 - tolerance
         return related
 
@@ -83,6 +90,11 @@ class Subject(NamedTuple):
         if len(words) != len(values) or not 0 <= tolerance < 1e6:
             raise ValueError("the subject's words do not fit their values")
         return cls(SortedKeys(words), values, float(tolerance))
+
+
+def _allowance(lengths: Ints) -> Floats:
+    allowed: Floats = _BREVITY / (np.maximum(lengths, 1) - 0.5)
+    return allowed
 
 
 def _first_words(corpus: Corpus, words: SortedKeys) -> tuple[Ints, Ints]:

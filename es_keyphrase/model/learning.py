@@ -20,6 +20,7 @@ from ..labelling.folds import assign_folds
 from ..labelling.hierarchy import Hierarchy
 from ..labelling.protocol import Batch, Scheme, Signal, Source
 from ..labelling.shortlist import FEW_CLASSES
+from ..labelling.signals.embeddings import encode_ahead
 from ..labelling.subject import Subject
 from ..labelling.validation import (
     FEWEST,
@@ -187,6 +188,7 @@ class Lesson:
         self, pool: ThreadPoolExecutor, progress: Progress
     ) -> tuple[bool, Validated, dict[str, Any], dict[str, int]]:
         """Validate and fit side by side; the fit waits only where stop words are in doubt."""
+        encode_ahead(self.source, self.known, self.scheme, progress)
         tasks: list[Future[Any]] = []
 
         def start(function: Callable[..., Any], *args: Any) -> Future[Any]:
