@@ -9,9 +9,9 @@ from .core.errors import RejectedError as RejectedError
 from .core.errors import SettingsError as SettingsError
 from .core.errors import StaleError as StaleError
 from .engine.client.connection import Cluster as Cluster
+from .evaluation.html_page import html_report as html_report
 from .evaluation.offline import evaluate_files as evaluate_files
 from .evaluation.offline import evaluate_model as evaluate_model
-from .evaluation.html_page import html_report as html_report
 from .jobs.analyze import analyze as analyze
 from .jobs.annotate import annotate as annotate
 from .jobs.audit import audit as audit

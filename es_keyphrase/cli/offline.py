@@ -6,10 +6,11 @@ import typer
 
 import es_keyphrase
 
-from .cells import DECISION, phrase_texts, scored
+from .cells import DECISION
 from .output import Output, TableColumns, print_json, print_text, progress_bars, refuse_to_replace
 from .parameters import AsJson, ModelFile, ModelToRead, RecordFiles
 from .registry import Given, command
+from .texts import decision, own_phrases
 
 
 @command("train", "train", page="labels")
@@ -36,10 +37,8 @@ def train(files: RecordFiles, path: ModelFile, options: Given, as_json: AsJson =
 def annotate(model: ModelToRead, files: RecordFiles, options: Given, output: Output) -> None:
     """Give records labels and keywords from a model file."""
     only = options.get("only")
-    labels: TableColumns = (
-        {} if only == "keywords" else {"labels": lambda row: scored(row["labels"])}
-    )
-    phrases: TableColumns = {} if only else {"phrases": phrase_texts}
+    labels: TableColumns = {} if only == "keywords" else {"labels": decision}
+    phrases: TableColumns = {} if only else {"phrases": own_phrases}
     keywords: TableColumns = {"keywords": lambda row: [it["text"] for it in row["keywords"]]}
     if only == "labels":
         keywords = {}

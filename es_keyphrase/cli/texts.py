@@ -27,8 +27,8 @@ def classify(
     exactly_one(text=text, files=files)
     columns: TableColumns = {
         "id": "id",
-        "labels": lambda row: scored(row["labels"]),
-        "phrases": first_phrases,
+        "labels": decision,
+        "phrases": own_phrases,
         "neighbours": lambda row: [near["id"] for near in row["neighbours"]],
     }
     sheet = {"id": "id", **DECISION, "neighbours": columns["neighbours"]}
@@ -41,9 +41,19 @@ def classify(
         output.show(rows, columns, sheet)
 
 
+def decision(row: ResultRow) -> list[str]:
+    """Write the chosen labels with their scores, or say that the text is on another subject."""
+    return ["none: on another subject"] if row.get("unrelated") else scored(row["labels"])
+
+
+def own_phrases(row: ResultRow) -> list[str]:
+    """Write the evidence, label by label where there are several."""
+    return evidence(row) if len(row["labels"]) > 1 else first_phrases(row)
+
+
 def _explain(row: ResultRow) -> None:
     parts = {
-        "Labels": [", ".join(scored(row["labels"])) or "none: too little evidence"],
+        "Labels": decision(row) or ["none: too little evidence"],
         "Ranking": [f"{label['score']:.2f}  {named(label)}" for label in row["ranking"]],
         "Phrases": evidence(row) if len(row["labels"]) > 1 else [", ".join(first_phrases(row))],
         "Neighbours": [

@@ -5,7 +5,7 @@ as they are, a row may be in any order, such as best first, and a short command 
 of SciPy.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -49,6 +49,13 @@ class Sparse(NamedTuple):
         order = np.argsort(self.ids, kind="stable")
         ptr = pointers(np.bincount(self.ids, minlength=n_columns))
         return Sparse(ptr, owners(self.ptr)[order], self.values[order])
+
+
+def end_to_end(parts: Sequence[Sparse]) -> Sparse:
+    """Return the rows of each part after those of the one before."""
+    lengths = np.concatenate([np.diff(part.ptr) for part in parts])
+    ids, values = (np.concatenate(it) for it in list(zip(*parts, strict=True))[1:])
+    return Sparse(pointers(lengths), ids, values)
 
 
 def best_places(values: Floats, ptr: Ints, most: int | Ints) -> tuple[Ints, Ints]:

@@ -21,6 +21,7 @@ from .signals import KINDS, cues_of
 
 _CONSTANT = "constant"
 _SURE = 1e-4
+_PRECISION = 0.15  # holds coefficients back where a few held-out records all come out right
 _CLOSED = -1e9  # the logit of a place that holds no class to give
 
 
@@ -67,6 +68,9 @@ class Calibration:
         if scheme.multi:  # a vote only ever adds to a logit, while a margin is mostly below zero
             coefficients[_CONSTANT] = 0 if method == "weights" else -4
         return cls(method, scheme.multi, coefficients, shortlisted=scheme.shortlisted)
+
+    def weighs(self, signal: str) -> bool:
+        return any(it for name, it in self.coefficients.items() if name.startswith(f"{signal}."))
 
     def probabilities(self, findings: Findings) -> Floats:
         """Return (n_docs, width); a place that is not open gets 0."""
@@ -149,7 +153,7 @@ def _fitted(default: Calibration, findings: Findings, truth: Truth) -> dict[str,
     # A softmax learns nothing from a record whose label is not on its shortlist.
     rows = slice(None) if default.multi else truth.right.any(axis=1)
     examples = cues[:, rows], truth.right[rows], truth.weights[rows, None]
-    fitted = fit(*examples, default.multi, start, floors, counted=findings.open[rows])
+    fitted = fit(*examples, default.multi, start, floors, _PRECISION, findings.open[rows])
     return dict(zip(names, fitted, strict=True))
 
 

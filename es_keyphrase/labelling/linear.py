@@ -1,21 +1,28 @@
 """The weights of a linear model, pruned and kept in 16 bits."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from ..core.kernel import kernel
-from ..core.sparse import Floats, Ints, Sparse, check_rows, columns, pointers
+from ..core.sparse import Floats, Ints, Sparse, check_rows, columns, owners, pointers
 from ..mining.weighting import Labelled
 from . import sparse_svm, svm
 from .neighbours import best_products
 from .shortlist import FEW_CLASSES
 
 _LEVELS = 32_767
+# Among few classes a dense table is read several times as fast, which repays making it.
+_DENSE_CELLS = 24_000_000
+_DENSE_FROM = 100_000  # features in one batch
+_LANES = 8  # a dense row is padded to a multiple, for the processor's vector instructions
 
 
-class Linear(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Linear:
     table: Sparse  # (n_features, n_classes): uint32 boundaries, unsigned classes, int16 weights
     scale: float  # the unit of the weights
     bias: Floats  # (n_classes,)
@@ -43,8 +50,22 @@ class Linear(NamedTuple):
 
     def margins(self, vectors: Sparse) -> Floats:
         """Return (n_docs, n_classes)."""
-        sums = _product(vectors.ids, vectors.values, vectors.ptr, *self.table, len(self.bias))
+        rows, n_classes = (vectors.ids, vectors.values, vectors.ptr), len(self.bias)
+        if len(vectors.ids) >= _DENSE_FROM and self._dense is not None:
+            sums = dense_product(*rows, self._dense)[:, :n_classes]
+        else:
+            sums = _product(*rows, *self.table, n_classes)
         return sums * np.float32(self.scale) + self.bias
+
+    @cached_property
+    def _dense(self) -> Ints | None:
+        ptr, labels, levels = self.table
+        shape = len(ptr) - 1, -(-len(self.bias) // _LANES) * _LANES
+        if shape[0] * shape[1] > _DENSE_CELLS:
+            return None
+        dense = np.zeros(shape, np.int16)
+        dense[owners(ptr), labels] = levels
+        return dense
 
     def best_sums(self, vectors: Sparse, size: int) -> Sparse:
         """Return each record's `size` best margins, without their biases."""
@@ -92,4 +113,17 @@ def _product(
             # Unsigned indices spare the test for a negative one, which is half of this loop.
             for j in range(np.uint64(weight_ptr[ids[i]]), np.uint64(weight_ptr[ids[i] + 1])):
                 row[labels[j]] += value * np.float32(weights[j])
+    return sums
+
+
+@kernel
+def dense_product(ids: Ints, values: Floats, ptr: Ints, table: Any) -> Floats:
+    """Multiply the sparse rows `ids`, `values` and `ptr` by `table`, (n_ids, width)."""
+    sums = np.zeros((len(ptr) - 1, table.shape[1]), np.float32)
+    for doc in range(len(sums)):
+        total = sums[doc]
+        for i in range(np.uint64(ptr[doc]), np.uint64(ptr[doc + 1])):
+            value, row = values[i], table[np.uint32(ids[i])]
+            for j in range(len(total)):
+                total[j] += value * np.float32(row[j])
     return sums

@@ -19,6 +19,7 @@ from ..core.threads import lazy
 from ..files import Vocabulary
 from ..mining.authority import Authority, Found
 from ..mining.matching import tally
+from ..mining.settings import Curation
 from ..mining.weighting import Labelled
 from ..text.analyzer import Analyzer
 from ..text.corpus import Corpus
@@ -33,6 +34,9 @@ class Choices(Protocol):
 
     @property
     def label_vocabulary(self) -> Vocabulary: ...
+
+    @property
+    def curation(self) -> Curation: ...
 
     @property
     def embeddings(self) -> Pinned | None: ...

@@ -19,7 +19,7 @@ from ..text.corpus import Corpus
 
 _READ = 250  # words from the start of a text
 _FAMILIAR = (30, 1 / 50)  # records that make a word wholly familiar: the fewest, and their share
-_FIRST_USE = 0.1  # what a word's first use in a record counts for, beside a repetition
+_FIRST_USE = 0.1  # the least that a word's first use in a record counts for, beside a repetition
 _NAMED = 2  # records that a word of a label's name counts as
 _REFUSED = 0.0015  # of the collection's own records
 _LEAST_TOLERANCE = 0.12
@@ -46,9 +46,7 @@ class Subject(NamedTuple):
         sizes = np.bincount(known.labels.ids)[known.labels.ids[known.labels.ptr[single]]]
         amounts[single] = np.maximum(enough / (2 * np.maximum(sizes, 2)), 1)
 
-        uses = held.values - 1 + _FIRST_USE
-        uses *= len(uses) / max(uses.sum(), _FIRST_USE)  # so that they add up as records would
-        held = held._replace(values=(uses * amounts[owners(held.ptr)]).astype(np.float32))
+        held = held._replace(values=_uses(held.values) * amounts[owners(held.ptr)])
         stems = np.bincount(held.ids, held.values)
         used, named = np.flatnonzero(stems), np.unique(names.hash[~names.stop])
         keys = np.append(corpus.lexicon.stem_hash.values[used], named)
@@ -92,8 +90,18 @@ class Subject(NamedTuple):
         return cls(SortedKeys(words), values, float(tolerance))
 
 
+def _uses(counts: Floats) -> Floats:
+    """Weigh how often each record holds each of its stems, so that the mean is 1.
+
+    Short records repeat little, and there a first use counts nearly as much as a repetition.
+    """
+    repeats = float(counts.mean()) - 1 if len(counts) else 0.0
+    first = max(1 - 2 * repeats, _FIRST_USE)
+    return (counts - 1 + first) / (repeats + first)
+
+
 def _allowance(lengths: Ints) -> Floats:
-    allowed: Floats = _BREVITY / (np.maximum(lengths, 1) - 0.5)
+    allowed: Floats = _BREVITY / np.maximum(lengths - 1, 0.5)
     return allowed
 
 

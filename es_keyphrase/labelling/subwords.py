@@ -14,7 +14,7 @@ from ..mining.weighting import Labelled, idf_and_q, unit_vectors
 from ..text.corpus import Corpus
 
 _RUN = 4
-_WORD_END = ord(">")
+_WORD_START, _WORD_END = map(ord, "<>")
 _TERMS = 100  # read from the start of each record
 _LETTERS = 24  # read from each word
 
@@ -54,32 +54,34 @@ def _runs(corpus: Corpus, found: Found) -> tuple[Sparse, Ints, Ints]:
     forms = corpus.form.take(found.stream.first.take(terms))
     ids, fresh = Interner(min(len(forms), 50_000)).add(mix(SEED, forms))
     words = corpus.lexicon.words
-    keys, key_ptr = run_keys([words[form] for form in forms[fresh].tolist()])
+    keys, key_ptr = run_keys(list(map(words.__getitem__, forms[fresh].tolist())))
     return tally(ids, found.prominence.take(terms), ptr), keys, key_ptr
 
 
 def run_keys(words: Sequence[str]) -> tuple[Ints, Ints]:
     """Return the keys of the words' runs of letters, and each word's boundaries among them."""
-    text = "".join([f"<{word[:_LETTERS]}>" for word in words])
-    return _keys(code_points(text), len(words))
+    return _keys(code_points("".join(words)), pointers(list(map(len, words))))
 
 
 @kernel
-def _keys(codes: Ints, n_words: int) -> tuple[Ints, Ints]:
-    """Hash every run of `codes`, the code points of words written as <one><two>."""
+def _keys(codes: Ints, word_ptr: Ints) -> tuple[Ints, Ints]:
+    """Hash every run of each word, written as <word>. `word_ptr` parts `codes` into words."""
     keys = np.empty(len(codes), np.int64)
-    ptr = np.zeros(n_words + 1, np.int64)
-    count = word = start = 0
-    for at in range(len(codes)):
-        if at - start + 1 >= _RUN:
+    ptr = np.zeros(len(word_ptr), np.int64)
+    letters = np.full(_LETTERS + 2, _WORD_START, np.int32)
+    count = 0
+    for word in range(len(word_ptr) - 1):
+        length = min(int(word_ptr[word + 1] - word_ptr[word]), _LETTERS)
+        for i in range(length):
+            letters[i + 1] = codes[word_ptr[word] + i]
+        letters[length + 1] = _WORD_END
+        for start in range(length + 3 - _RUN):
             key = SEED
-            for i in range(at + 1 - _RUN, at + 1):
-                key = mix(key, codes[i])
+            for i in range(start, start + _RUN):
+                key = mix(key, letters[i])
             keys[count] = key
             count += 1
-        if codes[at] == _WORD_END and word < n_words:
-            word += 1
-            ptr[word], start = count, at + 1
+        ptr[word + 1] = count
     return keys[:count], ptr
 
 

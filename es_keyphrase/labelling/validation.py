@@ -5,7 +5,7 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from ..core.rows import Method
-from ..core.sparse import Floats, Ints, Sparse
+from ..core.sparse import Floats, Ints, Sparse, end_to_end
 from ..mining.authority import Pins, build
 from ..mining.settings import MiningSettings
 from ..mining.stream import Streamer
@@ -109,7 +109,7 @@ def validate(trials: list[Trial], scheme: Scheme) -> Validated:
     """Calibrate each method of the trials on them, and score it there."""
     if sum(int((next(iter(it.findings.values())).answerable).sum()) for it in trials) < FEWEST:
         return Validated({}, {}, 0)
-    labels = _end_to_end([trial.labels for trial in trials])
+    labels = end_to_end([trial.labels for trial in trials])
     weights, due = np.concatenate([trial.weights for trial in trials]), np.diff(labels.ptr)
     calibrations, scores = {}, {}
     for method in trials[0].findings:
@@ -127,9 +127,3 @@ def validate(trials: list[Trial], scheme: Scheme) -> Validated:
         hits = truth.weights @ (chosen & truth.right).sum(axis=1)
         scores[method] = round(float(2 * hits / (weights @ (given + due))), 4)
     return Validated(calibrations, scores, len(weights))
-
-
-def _end_to_end(parts: list[Sparse]) -> Sparse:
-    lengths = np.concatenate([np.diff(part.ptr) for part in parts])
-    ids, values = (np.concatenate(it) for it in list(zip(*parts, strict=True))[1:])
-    return Sparse(np.append(0, lengths.cumsum()), ids, values)

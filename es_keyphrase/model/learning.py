@@ -20,6 +20,7 @@ from ..labelling.folds import assign_folds
 from ..labelling.hierarchy import Hierarchy
 from ..labelling.protocol import Batch, Scheme, Signal, Source
 from ..labelling.shortlist import FEW_CLASSES
+from ..labelling.signals import Forms
 from ..labelling.signals.embeddings import encode_ahead
 from ..labelling.subject import Subject
 from ..labelling.validation import (
@@ -65,7 +66,7 @@ def learn(
     """Learn a model. `weights` tells how many records each one of a sample stands for."""
     progress("Learning", 0, None)
     lesson = Lesson(records, settings, weights)
-    with ThreadPoolExecutor(2) as pool:
+    with ThreadPoolExecutor(3) as pool:  # the model itself, a fold, and what people read
         try:
             keep, validated, parts, counts = lesson.run(pool, progress)
         finally:
@@ -229,6 +230,8 @@ class Lesson:
         if labelling:
             calibrations = default_calibrations(signals, self.scheme) | validated.calibrations
             validated = validated._replace(calibrations=calibrations)
+            if not any(fit.weighs(Forms.name) for fit in calibrations.values()):
+                parts.pop(part_of(Forms), None)
         return keep, validated, {**parts, **readable.result()}, counts
 
     def _fit(self, keep: bool) -> tuple[dict[str, Any], dict[str, int], list[Signal]]:

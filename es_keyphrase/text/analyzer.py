@@ -13,7 +13,7 @@ import Stemmer
 from ..core.hashing import code_points
 from ..core.kernel import kernel
 from ..core.sparse import Bools, Ints, pointers
-from ..core.threads import batched
+from ..core.threads import batched, overlap
 from . import languages as known
 from .characters import kinds_of
 from .corpus import Corpus
@@ -28,7 +28,8 @@ STEMMER = f"PyStemmer {Stemmer.version()}"
 """`snowballstemmer` hands its work to PyStemmer, so that one's release decides the stems."""
 
 _CHUNK = 500_000  # characters cut at once: small enough to stay in the processor's cache
-_CACHED_FORMS = 150_000
+_MANY_CHUNKS = 8 * _CHUNK  # more than a streamed batch, which has a thread to itself
+_CACHED_FORMS = 300_000
 # Keys of spellings are never stored. A private seed keeps anyone from crafting two that collide.
 _SEED = np.int64(int.from_bytes(os.urandom(7)))
 
@@ -65,6 +66,17 @@ class _Chunk:
         }
 
 
+class _Cut(NamedTuple):
+    """A chunk as its reader sees it, and what `words.cut` makes of it."""
+
+    chunk: _Chunk
+    edits: dict[int, list[Edit]]
+    start: Ints
+    end: Ints
+    shape: Ints
+    keys: Ints
+
+
 class Analyzer:
     """Cuts and stems text. Threads may share one; it remembers a bounded number of words.
 
@@ -94,11 +106,13 @@ class Analyzer:
             self._lexicon = Lexicon(self.languages, self.version)
         lexicon = self._lexicon
         texts = [text for record in records for _, text in record.texts]
-        if sum(map(len, texts)) <= _CHUNK:
-            words, segment_ptr = self._analyze(texts, lexicon)
+        if (size := sum(map(len, texts))) <= _CHUNK:
+            words, segment_ptr = self._numbered(self._cut(texts), lexicon)
         else:
             chunks = batched(texts, len(texts), _CHUNK, len)
-            parts, ptrs = zip(*[self._analyze(it, lexicon) for it in chunks], strict=True)
+            # Words are numbered in order, so that the result does not depend on the threads.
+            cuts = overlap(self._cut, chunks) if size > _MANY_CHUNKS else map(self._cut, chunks)
+            parts, ptrs = zip(*[self._numbered(it, lexicon) for it in cuts], strict=True)
             words = _Columns(*map(np.concatenate, zip(*parts, strict=True)))
             segment_ptr = pointers(np.concatenate(list(map(np.diff, ptrs))))
         return Corpus(
@@ -110,8 +124,7 @@ class Analyzer:
             [field for record in records for field, _ in record.texts],
         )
 
-    def _analyze(self, texts: list[str], lexicon: Lexicon) -> tuple[_Columns, Ints]:
-        """Return the texts' words, and the boundaries of the texts among them."""
+    def _cut(self, texts: list[str]) -> _Cut:
         chunk, version = _Chunk(texts, self.version), self.version
         edits: dict[int, list[Edit]] = {}
         if version > 1:
@@ -123,11 +136,16 @@ class Analyzer:
         start, end, shape, keys = cut(chunk.codes, chunk.kinds, _SEED, version, self._suffixed)
         if version > 1:
             mark_addresses(chunk.joined, runs, start, shape)
+        return _Cut(chunk, edits, start, end, shape, keys)
+
+    def _numbered(self, words: _Cut, lexicon: Lexicon) -> tuple[_Columns, Ints]:
+        """Return a chunk's words, and the boundaries of its texts among them."""
+        chunk, edits, start, end, shape, keys = words
         form = lexicon.number(keys, chunk.joined, start, end)
         role = lexicon.form_role.values.take(form)
         left, right, ptr = _in_segments(start, end, chunk.offsets)
         gap, marks, stop = find_gaps(
-            chunk.codes, chunk.kinds, start, end, shape, role, ptr, version
+            chunk.codes, chunk.kinds, start, end, shape, role, ptr, self.version
         )
         for segment, own in edits.items():
             span = slice(ptr[segment], ptr[segment + 1])

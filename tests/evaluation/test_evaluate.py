@@ -70,7 +70,10 @@ def test_no_evidence_is_a_miss_and_no_label_is_not_judged(model):
 
     assert (result["records"], result["labelled"]) == (5, 4)
     assert (result["accuracy"], result["precision"]) == (0.25, 1.0)
-    assert result["coverage"][0] == {"min_confidence": 0.0, "coverage": 0.25, "precision": 1.0}
+    assert result["coverage"][0] == {
+        **{"min_confidence": 0.0, "coverage": 0.25, "precision": 1.0, "recall": 0.25},
+        **{"records": 1, "right": 1, "wrong": 0},
+    }
 
     nothing = es_keyphrase.evaluate_model(model, blank)
     assert (nothing["accuracy"], nothing["coverage"]) == (0.0, [])

@@ -96,6 +96,8 @@ def test_predictions_go_on_unlabelled_records_and_are_never_learned_from(cluster
     predicted = {id: doc["keyphrase"].get("predicted") for id, doc in stored.items()}
     assert {id: labels for id, labels in predicted.items() if labels} == {"new": ["bone"]}
     assert 0 < stored["new"]["keyphrase"]["predicted_scores"][0] <= 1
+    [phrases] = stored["new"]["keyphrase"]["predicted_phrases"]
+    assert phrases[0] in FRACTURE["text"]
     assert "labels" not in stored["new"]
     assert stored["new"]["keyphrase"]["labels"] == []
     assert es_keyphrase.enrich(cluster, mined, predict=True)["written"] == 0

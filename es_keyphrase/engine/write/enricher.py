@@ -133,15 +133,17 @@ class Enricher:
 
     def _predictions(self, reading: Reading, needs: Sequence[Need]) -> list[Values]:
         asked = any(need.stamps.get("predicted") for need in needs)
-        answers = reading.classify("weights", evidence=False) if asked else []
+        answers = reading.classify("weights") if asked else []
         made = []
         for i, need in enumerate(needs):
             rows = answers[i]["labels"] if need.stamps.get("predicted") else []
             rows = [row for row in rows if row["score"] >= (need.floor or 0)]
+            texts = [dict.fromkeys(it["text"] for it in row["phrases"]) for row in rows]
             made.append(
                 {
                     "predicted": [stored_label(row["label"]) for row in rows],
                     "predicted_scores": [round(row["score"], 3) for row in rows],
+                    "predicted_phrases": [list(filter(reads_as_text, own)) for own in texts],
                 }
             )
         return made

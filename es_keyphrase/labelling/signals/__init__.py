@@ -7,15 +7,25 @@ from ...core.rows import Method
 from ..protocol import Cue, Signal
 from .embeddings import Embeddings
 from .family import Family
+from .forms import Forms
 from .names import Names
 from .topics import Topics
 from .triggers import Triggers
 from .vote import Vote
 from .weights import Weights
 
-__all__ = ["KINDS", "Vote", "Weights", "cues_of", "used_by"]
+__all__ = ["KINDS", "Forms", "Vote", "Weights", "cues_of", "used_by"]
 
-KINDS: tuple[type[Signal], ...] = (Weights, Vote, Triggers, Family, Names, Topics, Embeddings)
+KINDS: tuple[type[Signal], ...] = (
+    Weights,
+    Vote,
+    Forms,
+    Triggers,
+    Family,
+    Names,
+    Topics,
+    Embeddings,
+)
 
 
 S = TypeVar("S", bound=Signal | type[Signal])

@@ -9,13 +9,13 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from ...core.sparse import Floats, Ints, Sparse, columns, owners, pointers
+from ...core.sparse import Bools, Floats, Ints, Sparse, columns, owners, pointers
 from ...mining.authority import Authority
 from ...mining.weighting import Labelled
 from ...text.corpus import Corpus
 from ..name_index import Mentions, NameIndex
 from ..protocol import Batch, Cue, Opinion, Scheme
-from ..reasons import Reasons
+from ..reasons import Reasons, together
 from ..shortlist import Shortlist, heads
 
 _PROPOSED = 30
@@ -31,6 +31,7 @@ class _Found(NamedTuple):
 
     mentions: Mentions
     strength: Floats  # (n_mentions,) from 0 to 1
+    tight: Bools  # (n_mentions,) no other word stands between the name's
     pair: Ints  # (n_mentions,)
     keys: Ints  # (n_pairs,) sorted: record x n_classes + class
     early: Floats  # (n_mentions,) 1 at the start of the record, then falling
@@ -50,11 +51,12 @@ def _find(index: NameIndex, corpus: Corpus, n_classes: int) -> _Found:
     before = pointers(~corpus.stop)
     length = np.diff(index.name_words.ptr)[mentions.name]
     tightness = np.minimum(length / (before[mentions.last + 1] - before[mentions.first]), 1)
+    tight = (tightness == 1) & (mentions.cover >= _WHOLE)
     strength = mentions.cover**4 * (1 + tightness) / 2
     strength[corpus.negated[mentions.first]] *= _NEGATED
     early = _EARLY_WORDS / (_EARLY_WORDS + mentions.first - corpus.doc_ptr[doc])
     share = np.minimum(length / np.diff(before[corpus.doc_ptr])[doc], 1)
-    return _Found(mentions, strength, pair, keys, early, share)
+    return _Found(mentions, strength, tight, pair, keys, early, share)
 
 
 def _keys(labels: Sparse, n_classes: int) -> Ints:
@@ -139,7 +141,11 @@ class Names:
             own = np.flatnonzero(np.isin(found.keys, wanted)[found.pair])
             order = np.argsort(wanted)
             place = order[wanted.searchsorted(found.keys[found.pair[own]], sorter=order)]
-            return Reasons(place, mentions.first[own], mentions.last[own], strength[own])
+            whole = Reasons(place, mentions.first[own], mentions.last[own], strength[own])
+            # Other words stand inside a loose mention, so only its two ends are pointed at.
+            tight, loose = (whole.only(np.flatnonzero(found.tight[own] == it)) for it in (1, 0))
+            ends = loose._replace(last=loose.first), loose._replace(first=loose.last)
+            return together([tight, *ends])
 
         # A text that is mostly a name can be answered, even if no record has used its words.
         trust = np.zeros(n_docs, np.float32)

@@ -13,9 +13,11 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from ...core.kernel import kernel
-from ...core.sparse import Floats, Ints, Sparse, columns, owners
+from ...core.sparse import Floats, Ints, Sparse, columns, end_to_end, owners
 from ...mining.authority import Authority
+from ...mining.stream import Streamer
 from ...mining.weighting import Labelled, unit_vectors
+from ..linear import dense_product
 from ..protocol import Batch, Cue, Opinion, Scheme
 from ..shortlist import Shortlist, row_best
 
@@ -47,7 +49,7 @@ class Topics:
         docs = np.flatnonzero(np.diff(known.labels.ptr))
         if not scheme.shortlisted or len(docs) < _FEWEST:
             return None
-        vectors = _heaviest(batch).take(docs)
+        vectors, labels = _with_names(batch, known.labels, docs, scheme)
         records = np.bincount(vectors.ids, minlength=len(batch.authority.table))
         kept = np.argsort(-records, kind="stable")[: min(_PHRASES, np.count_nonzero(records > 1))]
         rows = np.zeros(len(records), np.int32)
@@ -56,7 +58,7 @@ class Topics:
         vectors = Sparse(vectors.ptr, ids, vectors.values * (ids > 0))
         prior = np.log(np.bincount(known.labels.ids, minlength=known.n_classes) + 0.5)
         prior = prior.astype(np.float32)
-        phrases, classes = _fit(vectors, len(kept) + 1, known.labels.take(docs), prior)
+        phrases, classes = _fit(vectors, len(kept) + 1, labels, prior)
         steps = [max(float(np.abs(it).max()), 1e-9) / 127 for it in (phrases, classes)]
         levels = [
             np.rint(it / step).astype(np.int8)
@@ -66,7 +68,7 @@ class Topics:
 
     def opinion(self, batch: Batch) -> Opinion:
         vectors = _heaviest(batch)
-        points = _sums(self.rows[vectors.ids], vectors.values, vectors.ptr, self.phrases)
+        points = dense_product(self.rows[vectors.ids], vectors.values, vectors.ptr, self.phrases)
 
         def measures(shortlist: Shortlist) -> dict[str, Floats]:
             known = (shortlist.classes >= 0) & (shortlist.classes < len(self.prior))
@@ -95,6 +97,17 @@ class Topics:
         return cls(rows, phrases, classes, float(scale), prior)
 
 
+def _with_names(batch: Batch, labels: Sparse, docs: Ints, scheme: Scheme) -> tuple[Sparse, Sparse]:
+    """Return the vectors and labels of some records, then of their classes' names as examples."""
+    names = {it.id: it.name for it in scheme.settings.label_vocabulary.concepts}
+    named = [i for i in np.unique(labels.ids).tolist() if scheme.classes[i] in names]
+    corpus = scheme.analyzer.analyze_texts(names[scheme.classes[i]] for i in named)
+    stream = Streamer(scheme.analyzer, scheme.settings.curation, keep_stop_words=False)(corpus)
+    vectors = _heaviest(Batch(corpus, batch.authority, batch.authority.find(corpus, stream)))
+    own = Sparse(np.arange(len(named) + 1), np.array(named, np.int32), np.ones(len(named), "f4"))
+    return end_to_end([_heaviest(batch).take(docs), vectors]), end_to_end([labels.take(docs), own])
+
+
 def _heaviest(batch: Batch) -> Sparse:
     most = np.full(len(batch.corpus), _READ)
     return unit_vectors(batch.found.counts, batch.authority.weight, most=most)
@@ -116,7 +129,7 @@ def _fit(vectors: Sparse, n_rows: int, labels: Sparse, prior: Floats) -> tuple[F
             values *= (random.random(len(values)) >= _DROPPED) / np.float32(1 - _DROPPED)
             sample = np.unique(np.append(own.ids, random.integers(0, n_classes, _STEP)))
             right = owners(own.ptr), sample.searchsorted(own.ids)
-            points, targets = _sums(ids, values, ptr, phrases), classes[sample]
+            points, targets = dense_product(ids, values, ptr, phrases), classes[sample]
             errors = points @ targets.T
             errors += offset[sample]
             errors[right] += prior[own.ids] - offset[own.ids]
@@ -130,19 +143,6 @@ def _fit(vectors: Sparse, n_rows: int, labels: Sparse, prior: Floats) -> tuple[F
             classes[sample] = targets - slopes
             _step(ids, values, ptr, errors @ targets, phrases, phrase_squares)
     return phrases, classes
-
-
-@kernel
-def _sums(ids: Ints, values: Floats, ptr: Ints, table: Any) -> Floats:
-    """Multiply the sparse rows `ids`, `values` and `ptr` by `table`, (n_ids, n_dimensions)."""
-    sums = np.zeros((len(ptr) - 1, table.shape[1]), np.float32)
-    for doc in range(len(sums)):
-        point = sums[doc]
-        for i in range(ptr[doc], ptr[doc + 1]):
-            value, row = values[i], table[ids[i]]
-            for j in range(len(point)):
-                point[j] += value * np.float32(row[j])
-    return sums
 
 
 @kernel
@@ -162,7 +162,7 @@ def _products(classes: Ints, points: Floats, table: Ints) -> Floats:
 def _step(
     ids: Ints, values: Floats, ptr: Ints, slopes: Floats, table: Floats, squares: Floats
 ) -> None:
-    """Move the rows of `table` that `_sums` read against `slopes`, (n_docs, n_dimensions).
+    """Move the rows of `table` that `dense_product` read against `slopes`, (n_docs, n_dimensions).
 
     squares: (n_ids,) Adagrad's running sums, which slow a row down as it is learned.
     """

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -114,7 +114,7 @@ def _on_shared_phrases(vectors: Sparse, n_phrases: int, known: Labelled, multi: 
     shared[vectors.take(np.flatnonzero(known.weights == 0)).ids] = True
     n_shared = int(shared.sum())
     linear = Linear.train(vectors.only(shared), n_shared, n_shared, known, multi)
-    return linear._replace(table=linear.table._replace(ptr=linear.table.ptr[pointers(shared)]))
+    return replace(linear, table=linear.table._replace(ptr=linear.table.ptr[pointers(shared)]))
 
 
 def _beside(phrases: Sparse, runs: Sparse, offset: int) -> Sparse:
