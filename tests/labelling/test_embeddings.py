@@ -129,9 +129,13 @@ def test_a_language_that_the_encoder_lacks_is_left_to_the_phrases(caplog):
 def test_only_labelled_records_are_encoded_and_each_once(toy, monkeypatch):
     records, read, encode = toy_records(["heart"], ["lung"]), [], Encoder.encode
     monkeypatch.setattr(Encoder, "encode", lambda *it: read.extend(it[1]) or encode(*it))
+    told = []
 
-    kp.train([*records, {"text": "tax invoice"}], embeddings=toy)
+    kp.train(
+        [*records, {"text": "tax invoice"}], embeddings=toy, progress=lambda *it: told.append(it)
+    )
 
+    assert ("Encoding", len(records), len(records)) in told
     texts = [it["text"] for it in records]
     assert sorted(it for it in read if it in [*texts, "tax invoice"]) == sorted(texts)
 
