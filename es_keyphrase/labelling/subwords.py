@@ -1,19 +1,21 @@
 """Runs of four letters, through which the linear model reads words that it has never seen."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core.hashing import SEED, Interner, SortedKeys, code_points, mix
 from ..core.kernel import kernel
-from ..core.sparse import Floats, Ints, Sparse, pointers
+from ..core.sparse import Floats, Ints, Sparse, columns, pointers
 from ..mining.authority import Found
 from ..mining.matching import tally
 from ..mining.weighting import Labelled, idf_and_q, unit_vectors
 from ..text.corpus import Corpus
 
 _RUN = 4
+_SHARE = 0.4  # of the squared length of a vector of phrases and runs
 _WORD_START, _WORD_END = map(ord, "<>")
 _TERMS = 100  # read from the start of each record
 _LETTERS = 24  # read from each word
@@ -24,8 +26,21 @@ class Subwords(NamedTuple):
     weight: Floats
 
     def vectors(self, corpus: Corpus, found: Found) -> Sparse:
+        return unit_vectors(self.counts(corpus, found), self.weight)
+
+    def counts(self, corpus: Corpus, found: Found) -> Sparse:
         words, keys, ptr = _runs(corpus, found)
-        return unit_vectors(_counts(words, ptr, self.table.find(keys)), self.weight)
+        return _counts(words, ptr, self.table.find(keys))
+
+    def to_arrays(self) -> dict[str, Any]:
+        return {"subword_keys": self.table.keys, "subword_weight": self.weight}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> "Subwords":
+        keys, weight = columns(arrays, subword_keys="i8", subword_weight="f4")
+        if len(weight) != len(keys):
+            raise ValueError("the sub-words do not fit their weights")
+        return cls(SortedKeys(keys), weight)
 
 
 NONE = Subwords(SortedKeys(np.empty(0, np.int64)), np.empty(0, np.float32))
@@ -110,3 +125,33 @@ def _expand(
                 count += 1
         new_ptr[doc + 1] = count
     return ids, values, new_ptr
+
+
+def beside(phrases: Sparse, runs: Sparse, offset: int) -> Sparse:
+    """Join each record's two unit vectors into one, in which the runs' ids start at `offset`."""
+    ptr = phrases.ptr + runs.ptr
+    ids, values = np.empty(ptr[-1], np.int32), np.empty(ptr[-1], np.float32)
+    for part, starts, shift, share in (
+        (phrases, ptr[:-1], 0, 1 - _SHARE),
+        (runs, phrases.ptr[1:] + runs.ptr[:-1], offset, _SHARE),
+    ):
+        _place(part.ids, part.values, part.ptr, starts, shift, math.sqrt(share), ids, values)
+    return Sparse(ptr, ids, values)
+
+
+@kernel
+def _place(
+    ids: Ints,
+    values: Floats,
+    ptr: Ints,
+    starts: Ints,
+    offset: int,
+    factor: float,
+    to_ids: Ints,
+    to_values: Floats,
+) -> None:
+    """Copy each sparse row to its place in `starts`, with its ids shifted and its values scaled."""
+    for doc in range(len(starts)):
+        shift = starts[doc] - ptr[doc]
+        for i in range(ptr[doc], ptr[doc + 1]):
+            to_ids[i + shift], to_values[i + shift] = ids[i] + offset, float(values[i]) * factor

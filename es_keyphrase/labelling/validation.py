@@ -21,7 +21,7 @@ FEWEST = 10  # held-out records, below which scores keep their default calibrati
 METHODS: tuple[Method, ...] = get_args(Method)
 _ENOUGH = 1_500  # labels on held-out records
 _MOST_CELLS = 1_000_000  # held-out records times classes
-_MOST_SHORTLISTED = 4_000  # held-out records, however many the classes
+_MOST_SHORTLISTED = 6_000  # held-out records, however many the classes
 
 
 class Course(NamedTuple):

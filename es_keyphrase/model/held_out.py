@@ -24,7 +24,6 @@ class HeldOut(NamedTuple):
     classes: Sequence[str]
     # (n_rows, n_classes), calibrated. Among many classes a row holds only the likeliest.
     probabilities: Sparse
-    decided: Bools  # for each entry of `probabilities`: the label would have been given
     answered: Bools  # (n_rows,) there was something to go on; if not, the row is empty
     multi: bool  # each probability stands alone; otherwise a row adds up to 1
 
@@ -62,7 +61,6 @@ def held_out_probabilities(
         np.sort(places),
         lesson.classes,
         findings.shortlist.sparse(probabilities.astype(np.float32), kept),
-        calibration.decide(probabilities)[kept],
         findings.answerable,
         multi,
     )

@@ -9,7 +9,7 @@ from .embeddings import Embeddings
 from .family import Family
 from .forms import Forms
 from .names import Names
-from .topics import Topics
+from .topics import SpelledTopics, Topics
 from .triggers import Triggers
 from .vote import Vote
 from .weights import Weights
@@ -24,6 +24,7 @@ KINDS: tuple[type[Signal], ...] = (
     Family,
     Names,
     Topics,
+    SpelledTopics,
     Embeddings,
 )
 

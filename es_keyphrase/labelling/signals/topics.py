@@ -8,28 +8,32 @@ sample of the classes, with Adagrad.
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from ...core.kernel import kernel
-from ...core.sparse import Floats, Ints, Sparse, columns, end_to_end, owners
+from ...core.sparse import Floats, Ints, Sparse, best_places, columns, end_to_end, owners
 from ...mining.authority import Authority
 from ...mining.stream import Streamer
 from ...mining.weighting import Labelled, unit_vectors
 from ..linear import dense_product
 from ..protocol import Batch, Cue, Opinion, Scheme
 from ..shortlist import Shortlist, row_best
+from ..subwords import NONE, Subwords, learn_subwords
 
 _DIMENSIONS = 128
 _FEWEST = 1_000  # labelled records in a fold, below which nothing is gained
 _PHRASES = 150_000  # the commonest
-_READ = 64  # of a record's phrases, the heaviest
+_READ = 64  # of a record's features, the heaviest
 _EPOCHS = (4, 10)  # the fewest and the most
 _VISITS = 1_000_000  # of records, aimed at
 _STEP = 256  # records at a time; their labels, and as many drawn at random, make the sample
 _DROPPED = 0.2  # of a record's phrases at each visit, so that no one phrase is relied on
 _RATES = (1.0, 0.6)  # for phrases and for classes
+_COMMON = 3_000  # classes that are scored for every record
+_PROPOSED = 20
 _UNLIKELY = 9.0  # log-probabilities further below zero are all the same
 
 
@@ -37,8 +41,10 @@ _UNLIKELY = 9.0  # log-probabilities further below zero are all the same
 class Topics:
     name: ClassVar[str] = "topics"
     cues: ClassVar[tuple[Cue, ...]] = (Cue("log", "log"),)
+    spelled: ClassVar[bool] = False  # its features are sub-words, in the place of phrases
 
-    rows: Ints  # (n_phrases,) int32, each phrase's row of `phrases`; row 0 is all zeros
+    subwords: Subwords
+    rows: Ints  # (n_features,) int32, each one's row of `phrases`; row 0 is all zeros
     phrases: Ints  # (n_rows, _DIMENSIONS) int8
     classes: Ints  # (n_classes, _DIMENSIONS) int8
     scale: float  # of the product of two such rows
@@ -49,8 +55,12 @@ class Topics:
         docs = np.flatnonzero(np.diff(known.labels.ptr))
         if not scheme.shortlisted or len(docs) < _FEWEST:
             return None
-        vectors, labels = _with_names(batch, known.labels, docs, scheme)
-        records = np.bincount(vectors.ids, minlength=len(batch.authority.table))
+        subwords = learn_subwords(batch.corpus, batch.found, known)[0] if cls.spelled else NONE
+        names, named = _named(batch.authority, known.labels, scheme)
+        vectors = end_to_end([cls._read(batch, subwords).take(docs), cls._read(names, subwords)])
+        labels = end_to_end([known.labels.take(docs), named])
+        n_features = len(subwords.table if cls.spelled else batch.authority.table)
+        records = np.bincount(vectors.ids, minlength=n_features)
         kept = np.argsort(-records, kind="stable")[: min(_PHRASES, np.count_nonzero(records > 1))]
         rows = np.zeros(len(records), np.int32)
         rows[kept] = np.arange(1, len(kept) + 1)
@@ -64,10 +74,17 @@ class Topics:
             np.rint(it / step).astype(np.int8)
             for it, step in zip((phrases, classes), steps, strict=True)
         ]
-        return cls(rows, levels[0], levels[1], steps[0] * steps[1], prior)
+        return cls(subwords, rows, levels[0], levels[1], steps[0] * steps[1], prior)
+
+    @classmethod
+    def _read(cls, batch: Batch, subwords: Subwords) -> Sparse:
+        counts, weight = batch.found.counts, batch.authority.weight
+        if cls.spelled:
+            counts, weight = subwords.counts(batch.corpus, batch.found), subwords.weight
+        return unit_vectors(counts, weight, most=np.full(counts.n_rows, _READ))
 
     def opinion(self, batch: Batch) -> Opinion:
-        vectors = _heaviest(batch)
+        vectors = self._read(batch, self.subwords)
         points = dense_product(self.rows[vectors.ids], vectors.values, vectors.ptr, self.phrases)
 
         def measures(shortlist: Shortlist) -> dict[str, Floats]:
@@ -79,11 +96,24 @@ class Topics:
             logits -= np.log(np.exp(logits).sum(axis=1, keepdims=True))
             return {"log": np.maximum(logits + _UNLIKELY, 0)}
 
-        return Opinion(measures)
+        return Opinion(measures, None if self.spelled else self._proposals(points))
+
+    def _proposals(self, points: Floats) -> Sparse:
+        """Return the likeliest common classes, often too broad to have words of their own."""
+        common, targets = self._common
+        logits = (points @ targets + self.prior[common]).ravel()
+        ptr, best = best_places(logits, np.arange(len(points) + 1) * len(common), _PROPOSED)
+        return Sparse(ptr, common[best % len(common)], logits[best])
+
+    @cached_property
+    def _common(self) -> tuple[Ints, Floats]:
+        common = np.argsort(-self.prior, kind="stable")[:_COMMON].astype(np.int32)
+        return common, self.classes[common].T * np.float32(self.scale)
 
     def to_arrays(self) -> dict[str, Any]:
         vectors = {"phrases": self.phrases.ravel(), "classes": self.classes.ravel()}
-        return {"rows": self.rows, **vectors, "scale": np.array([self.scale]), "prior": self.prior}
+        rest = {"rows": self.rows, "scale": np.array([self.scale]), "prior": self.prior}
+        return self.subwords.to_arrays() | vectors | rest
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any], authority: Authority, scheme: Scheme) -> Self:
@@ -92,25 +122,28 @@ class Topics:
         classes = classes.reshape(len(scheme.classes), -1)
         phrases = phrases.reshape(-1, classes.shape[1])
         in_range = 0 <= rows.min(initial=0) <= rows.max(initial=0) < len(phrases) and scale < 1e6
-        if not in_range or (len(rows), len(prior)) != (len(authority.table), len(classes)):
+        subwords = Subwords.from_arrays(arrays)
+        n_features = len(subwords.table if cls.spelled else authority.table)
+        if not in_range or (len(rows), len(prior)) != (n_features, len(classes)):
             raise ValueError("the topics do not fit the model")
-        return cls(rows, phrases, classes, float(scale), prior)
+        return cls(subwords, rows, phrases, classes, float(scale), prior)
 
 
-def _with_names(batch: Batch, labels: Sparse, docs: Ints, scheme: Scheme) -> tuple[Sparse, Sparse]:
-    """Return the vectors and labels of some records, then of their classes' names as examples."""
+class SpelledTopics(Topics):
+    """The same over sub-words. Two models that err differently do better than one of both."""
+
+    name: ClassVar[str] = "spelled_topics"
+    spelled: ClassVar[bool] = True
+
+
+def _named(authority: Authority, labels: Sparse, scheme: Scheme) -> tuple[Batch, Sparse]:
+    """Return the names of the classes in `labels` as further records, and their own labels."""
     names = {it.id: it.name for it in scheme.settings.label_vocabulary.concepts}
     named = [i for i in np.unique(labels.ids).tolist() if scheme.classes[i] in names]
     corpus = scheme.analyzer.analyze_texts(names[scheme.classes[i]] for i in named)
     stream = Streamer(scheme.analyzer, scheme.settings.curation, keep_stop_words=False)(corpus)
-    vectors = _heaviest(Batch(corpus, batch.authority, batch.authority.find(corpus, stream)))
     own = Sparse(np.arange(len(named) + 1), np.array(named, np.int32), np.ones(len(named), "f4"))
-    return end_to_end([_heaviest(batch).take(docs), vectors]), end_to_end([labels.take(docs), own])
-
-
-def _heaviest(batch: Batch) -> Sparse:
-    most = np.full(len(batch.corpus), _READ)
-    return unit_vectors(batch.found.counts, batch.authority.weight, most=most)
+    return Batch(corpus, authority, authority.find(corpus, stream)), own
 
 
 def _fit(vectors: Sparse, n_rows: int, labels: Sparse, prior: Floats) -> tuple[Floats, Floats]:

@@ -1,24 +1,20 @@
 """A linear model over a record's phrases and sub-words."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ...core.hashing import SortedKeys
-from ...core.kernel import kernel
-from ...core.sparse import Floats, Ints, Sparse, columns, pointers
+from ...core.sparse import Floats, Sparse, columns, pointers
 from ...mining.authority import Authority
 from ...mining.weighting import Labelled
 from ..linear import Linear
 from ..protocol import Batch, Cue, Opinion, Scheme
 from ..reasons import Reasons, of_phrases
 from ..shortlist import Shortlist, heads, row_best
-from ..subwords import NONE, Subwords, learn_subwords
+from ..subwords import NONE, Subwords, beside, learn_subwords
 
-_SUBWORD_SHARE = 0.4  # of a vector's squared length
 _PLENTY = 50_000  # records, from which sub-words cost a shortlisted model much and gain it nothing
 _MANY_PHRASES = 100_000
 _CLOSE = 0.5  # a gap to the best margin counts less and less from about here
@@ -52,7 +48,7 @@ class Weights:
         else:
             if not scheme.shortlisted or vectors.n_rows < _PLENTY:
                 subwords, runs = learn_subwords(batch.corpus, batch.found, known)
-                vectors = _beside(vectors, runs, n_phrases) if len(subwords.table) else vectors
+                vectors = beside(vectors, runs, n_phrases) if len(subwords.table) else vectors
                 del runs
             n_features = n_phrases + len(subwords.table)
             linear = Linear.train(vectors, n_features, n_phrases, known, scheme.multi)
@@ -80,7 +76,7 @@ class Weights:
         vectors = batch.whole
         if len(self.subwords.table):
             runs = self.subwords.vectors(batch.corpus, batch.found)
-            vectors = _beside(vectors, runs, len(batch.authority.table))
+            vectors = beside(vectors, runs, len(batch.authority.table))
         if self.usual_terms:
             part = np.minimum(np.diff(batch.found.stream.doc_ptr) / self.usual_terms, 1)
             scale = np.repeat(np.sqrt(part).astype(np.float32), np.diff(vectors.ptr))
@@ -89,20 +85,20 @@ class Weights:
 
     def to_arrays(self) -> dict[str, Any]:
         return {
-            "subword_keys": self.subwords.table.keys,
-            "subword_weight": self.subwords.weight,
+            **self.subwords.to_arrays(),
             "usual_terms": np.array([self.usual_terms], np.int64),
             **self.linear.to_arrays(),
         }
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any], authority: Authority, scheme: Scheme) -> Self:
-        keys, weight = columns(arrays, subword_keys="i8", subword_weight="f4")
+        subwords = Subwords.from_arrays(arrays)
         (usual,) = columns(arrays, usual_terms="i8")[0] if "usual_terms" in arrays else (0,)
-        if len(weight) != len(keys) or usual < 0:
-            raise ValueError("the sub-words do not fit their weights")
-        linear = Linear.from_arrays(arrays, len(authority.table) + len(keys), len(scheme.classes))
-        return cls(Subwords(SortedKeys(keys), weight), linear, int(usual), scheme.shortlisted)
+        if usual < 0:
+            raise ValueError("the usual length is out of range")
+        n_features = len(authority.table) + len(subwords.table)
+        linear = Linear.from_arrays(arrays, n_features, len(scheme.classes))
+        return cls(subwords, linear, int(usual), scheme.shortlisted)
 
 
 def _on_shared_phrases(vectors: Sparse, n_phrases: int, known: Labelled, multi: bool) -> Linear:
@@ -115,33 +111,3 @@ def _on_shared_phrases(vectors: Sparse, n_phrases: int, known: Labelled, multi: 
     n_shared = int(shared.sum())
     linear = Linear.train(vectors.only(shared), n_shared, n_shared, known, multi)
     return replace(linear, table=linear.table._replace(ptr=linear.table.ptr[pointers(shared)]))
-
-
-def _beside(phrases: Sparse, runs: Sparse, offset: int) -> Sparse:
-    """Join each record's two unit vectors into one, in which the runs' ids start at `offset`."""
-    ptr = phrases.ptr + runs.ptr
-    ids, values = np.empty(ptr[-1], np.int32), np.empty(ptr[-1], np.float32)
-    for part, starts, shift, share in (
-        (phrases, ptr[:-1], 0, 1 - _SUBWORD_SHARE),
-        (runs, phrases.ptr[1:] + runs.ptr[:-1], offset, _SUBWORD_SHARE),
-    ):
-        _place(part.ids, part.values, part.ptr, starts, shift, math.sqrt(share), ids, values)
-    return Sparse(ptr, ids, values)
-
-
-@kernel
-def _place(
-    ids: Ints,
-    values: Floats,
-    ptr: Ints,
-    starts: Ints,
-    offset: int,
-    factor: float,
-    to_ids: Ints,
-    to_values: Floats,
-) -> None:
-    """Copy each sparse row to its place in `starts`, with its ids shifted and its values scaled."""
-    for doc in range(len(starts)):
-        shift = starts[doc] - ptr[doc]
-        for i in range(ptr[doc], ptr[doc + 1]):
-            to_ids[i + shift], to_values[i + shift] = ids[i] + offset, float(values[i]) * factor
