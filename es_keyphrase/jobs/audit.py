@@ -60,9 +60,13 @@ def audit(
             f"{len(records):,}",
             f"{total:,}",
         )
+    keep = bool(live.model.summary.get("stop_words_kept"))  # as validation chose for short texts
+    wrong = wrong_labels(
+        records, settings, weights=weights, keep_stop_words=keep, progress=progress
+    )
     listed = (
         it
-        for it in wrong_labels(records, settings, weights=weights, progress=progress)
+        for it in wrong
         if (it.copies or not options.copies)
         and not standing(decided.histories.get(it.record.id, ()), it.record, fields)
     )

@@ -35,13 +35,14 @@ def held_out_probabilities(
     method: Method = "auto",
     weights: Sequence[float] | None = None,
     folds: int = FOLDS,
+    keep_stop_words: bool = False,
     progress: Progress = silent,
 ) -> HeldOut:
     """Learn once for each fold, keeping copies and groups together, and calibrate on them all."""
     lesson = Lesson(records, settings, weights)
     fold, multi = assign_folds(records, folds), lesson.scheme.multi
     tested = held_out(fold, lesson.known, every=True) if len(lesson.classes) > 1 else []
-    course = lesson.course(keep_stop_words=False)
+    course = lesson.course(keep_stop_words)
     trials: list[Trial] = []
     with ThreadPoolExecutor(2) as pool:
         for trial in pool.map(lambda docs: try_fold(course, fold, docs, (method,)), tested):

@@ -33,10 +33,13 @@ def wrong_labels(
     settings: Settings,
     *,
     weights: Sequence[float] | None = None,
+    keep_stop_words: bool = False,
     progress: Progress = silent,
 ) -> Iterator[WrongLabel]:
     """Yield the records that held-out models or their own copies disagree with, worst first."""
-    held = held_out_probabilities(records, settings, weights=weights, progress=progress)
+    held = held_out_probabilities(
+        records, settings, weights=weights, keep_stop_words=keep_stop_words, progress=progress
+    )
     judged = [records[place] for place in held.records.tolist()]
     ids = {label: i for i, label in enumerate(held.classes)}
     labels = np.array([ids[it] for one in judged for it in one.labels], np.int32)
