@@ -33,7 +33,17 @@ class _ModelKeywords:
         self._vocabulary = None if given is None else Vocabulary.of(given, encoding=encoding)
 
     def __call__(self, live: Live, records: list[Record]) -> list[KeywordsRow]:
-        found = live.model.read(records).keywords(self._top, self._vocabulary)
+        model, reading = live.model, live.model.read(records)
+        if live.narrowed:  # the model's spelling of a term may come from records that are hidden
+            found = model.keywords.extract(
+                reading.corpus,
+                model.analyzer,
+                self._top,
+                self._vocabulary,
+                masked=reading.boilerplate,
+            )
+        else:
+            found = reading.keywords(self._top, self._vocabulary)
         return [{"id": r.id, "keywords": rows} for r, rows in zip(records, found, strict=True)]
 
 

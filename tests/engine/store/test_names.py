@@ -4,7 +4,7 @@ import pytest
 from harness import faults, indices
 
 import es_keyphrase
-from es_keyphrase import ClusterError, ModelError
+from es_keyphrase import ClusterError, ModelError, SettingsError
 from es_keyphrase.engine.store import blobs
 from es_keyphrase.engine.store.state import model_index
 
@@ -38,6 +38,14 @@ def assert_hides_what_was_learned(cluster, name, remedy):
     assert shown[1]["hits"]
     assert shown[2]
     assert "lepro" not in str(shown).lower()
+    for label in ("leprosy", "unheard-of"):
+        with pytest.raises(SettingsError, match=f"^There is no label '{label}'. Write it exactly"):
+            es_keyphrase.search(cluster, name, "case", labels=label)
+    known = shown[1]["hits"][0]["labels"]
+    assert es_keyphrase.search(cluster, name, labels=known)["hits"]
+    typed = SECRET["text"].swapcase()
+    found = es_keyphrase.keywords(cluster, name, typed)["keywords"]
+    assert found and all(row["text"] in typed for row in found)
 
 
 @pytest.fixture
