@@ -154,6 +154,8 @@ def _remedy(status: int, error: Any) -> str:
         return _FULL_DISK_REMEDY
     if any(kind == "circuit_breaking_exception" for kind, _ in causes):
         return _LOW_MEMORY_REMEDY
+    if any(kind == "index_closed_exception" for kind, _ in causes):
+        return "The index is closed. Open it with POST /INDEX/_open, then run the command again."
     if any(kind in _LASTING for kind, _ in causes):
         return _REMEDIES[400]
     return _REMEDIES.get(status, "Check the cluster's health, then run the command again.")

@@ -47,6 +47,7 @@ def failed_shard(kind):
     [
         (faults.error(503, "too_many_buckets_exception"), 0, "`filter=`"),
         (failed_shard("query_shard_exception"), 0, "`filter=`"),
+        (faults.error(400, "index_closed_exception"), 0, "_open"),
         ((200, "a login page"), 0, "HTTP port"),
         (faults.error(413, "too_large"), 0, "client_max_body_size"),
         (faults.error(403, "index_create_block_exception", NO_NEW_INDEX), 2, "disk .* is full"),
