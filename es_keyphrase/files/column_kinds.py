@@ -12,17 +12,22 @@ from ..text.records import MISSING_MARKS
 from .tables import Cells
 
 Kind = Literal["number", "date", "local", "text"]
-"""`local` is a number or date in a country's own style, such as 1,234 or 01/02/2024."""
+"""`local` is a number or date in a country's own style, such as 1,234, $5 or 01/02/2024."""
 
 # A leading zero or plus, or 16 digits with no point, mark a code; so does the exponent of 1E5.
 _NUMBER = re.compile(
-    r"-?(?:0|[1-9][0-9]{0,14})|-?(?:0|[1-9][0-9]*)\.[0-9]+(?:[eE][-+]?[0-9]{1,2})?"
+    r"-?(?:0|[1-9][0-9]{0,14})|-?(?:0|[1-9][0-9]*)?\.[0-9]+(?:[eE][-+]?[0-9]{1,2})?"
 )
 _SMALL_NUMBER = re.compile(r"-?[1-9][eE][-+][0-9]{1,2}")
 _DATE = re.compile(
     r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|[-+]\d\d:?\d\d)?)?"
+    r"|\d{4}/\d\d/\d\d(?: \d\d:\d\d(?::\d\d)?)?"
 )
-_LOCAL = re.compile(r"-?\d[\d.]*,[\d,.]*\d|\d{1,2}[-/.]\d{1,2}[-/.](?:\d\d|\d{4})(?: [\d: APM]+)?")
+_LOCAL = re.compile(
+    r"-?\d[\d.]*,[\d,.]*\d|\d{1,2}[-/.]\d{1,2}[-/.](?:\d\d|\d{4})(?: [\d: APM]+)?"
+    r"|-?[$€£] ?\d[\d,.]*|-?\d[\d,.]* ?[$€£%]"
+)
+_BOUND = re.compile(r"[<>≤≥~]=? ?-?[\d.]+|[\d.]+\+")  # an age such as >89, a result such as <0.1
 _DIGIT = re.compile(r"\d")
 _MOST_WORDS_AHEAD = 1_000
 _NO_VALUE = MISSING_MARKS | {"", "-", "?"}
@@ -35,9 +40,10 @@ class ColumnKinds:
     def __init__(self, skipped: Collection[str]) -> None:
         self._kinds: dict[str, Kind] = dict.fromkeys(skipped, "text")
         self._respelled: set[str] = set()
-        # Values with no digit, such as "unknown", less all others. A few leave a column typed.
+        # Values such as "unknown" or ">89", less all others. A few leave a column typed.
         self._words_ahead: Counter[str] = Counter()
         self.from_text: set[str] = set()  # the fields whose kind no cluster would see by itself
+        self.inexact: set[str] = set()  # those with a bound such as >89, or a day that never was
 
     def see(self, source: Mapping[str, Any], prefix: str = "") -> None:
         untyped = isinstance(source, Cells)
@@ -71,7 +77,9 @@ class ColumnKinds:
             return None
         if len(value) > 40:
             return "text"
-        if not _DIGIT.search(value):
+        if is_inexact := _is_inexact(value):
+            self.inexact.add(name)
+        if is_inexact or not _DIGIT.search(value):
             self._words_ahead[name] += 1
             return "text" if self._words_ahead[name] > _MOST_WORDS_AHEAD else None
         if untyped and (_NUMBER.fullmatch(value) or _SMALL_NUMBER.fullmatch(value)):
@@ -79,7 +87,7 @@ class ColumnKinds:
                 self._respelled.add(name)
             return "number"
         if _DATE.fullmatch(value):
-            return "date" if _is_date(value) else "text"
+            return "date"
         return "local" if untyped and _LOCAL.fullmatch(value) else "text"
 
     def of_kind(self, kind: Kind) -> list[str]:
@@ -95,14 +103,16 @@ class ColumnKinds:
 
 def as_number(cell: str) -> int | float | str:
     """Return the number in a cell of a column of numbers; a word such as NA stays as it is."""
-    if not _DIGIT.search(cell):
+    if not _DIGIT.search(cell) or _is_inexact(cell):
         return cell
     return int(cell) if cell.lstrip("-").isdigit() else float(cell)
 
 
-def _is_date(text: str) -> bool:
+def _is_inexact(text: str) -> bool:
+    if not _DATE.fullmatch(text):
+        return bool(_BOUND.fullmatch(text))
     try:
-        datetime.fromisoformat(text)
+        datetime.fromisoformat(text.replace("/", "-"))
     except ValueError:
-        return False
-    return True
+        return True
+    return False

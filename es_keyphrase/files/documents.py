@@ -9,7 +9,7 @@ from ..text.records import Fields
 from .folders import TEXTS, folder_mark, folder_sources, text_source
 from .json_records import json_records
 from .objects import Document, object_documents
-from .plain_text import fasttext_records, is_fasttext, refuse_table, starts_with_data
+from .plain_text import fasttext_records, is_fasttext, refuse_many_records, starts_with_data
 from .streams import name_of, open_text, suffix_of
 from .table_records import table_documents
 from .tables import WORKBOOKS, read_table, text_table
@@ -40,7 +40,7 @@ def file_documents(path: Path, fields: Fields, encoding: str, storing: bool) -> 
             elif suffix in TEXTS and not starts_with_data(file, fields):
                 text = file.whole()
                 if suffix != ".md":
-                    refuse_table(text, name)
+                    refuse_many_records(text, name)
                 mark = folder_mark(place.parent) if storing else ""
                 yield name, None, text_source(text, pathlib.Path(place.name), fields, mark)
             elif suffix in _JSON or like_json:

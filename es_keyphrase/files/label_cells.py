@@ -15,13 +15,17 @@ _LONGEST_LIST = 100_000
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+' """.strip()
 _BARE = r"""(?:\([^()]*+\)|[^\s,;|\[\]{}'"])(?:\([^()]*+\)|[^,;|\[\]{}"])*+"""
 _ITEM = re.compile(rf"[\s,;|]*+(?:(?:np\.str_\(|u)?({_QUOTED})\)?|({_BARE})|$)")
+_KEY = re.compile(r"""["']\s*:""")
 _NUMBERS = re.compile(r"[-+.\d\s]+")
 _MISSING = ("None", "null", "NULL", "nan", "NaN", "<NA>")
 
 
 def written_list(cell: str) -> list[str] | None:
-    """Return the items of a cell such as ["a", "b"], ['a' 'b'] or [0010, J45]."""
-    if not (cell.startswith("[") and cell.endswith("]") and len(cell) < _LONGEST_LIST):
+    """Return the items of a cell such as ["a", "b"], ['a' 'b'], [0010, J45] or {a,b}."""
+    # Braces hold an array of PostgreSQL's or a set of Python's, unless they hold keys.
+    brackets = cell[:1] + cell[-1:]
+    is_list = brackets == "[]" or (brackets == "{}" and not _KEY.search(cell))
+    if not is_list or len(cell) >= _LONGEST_LIST:
         return None
     items: list[str] = []
     place, end = 1, len(cell) - 1

@@ -82,10 +82,10 @@ def _names(
     written: list[str], columns: Sequence[str], repeatable: Collection[str], where: str
 ) -> list[str]:
     """Give every column up to the last named one a name of its own."""
-    known = {folded(name): name for name in columns if name not in written}
+    known = {folded(name): name for name in columns if name not in written or name in repeatable}
     names: list[str] = []
     for number, cell in enumerate(written[: max(i for i, c in enumerate(written) if c) + 1], 1):
-        name = known.get(folded(cell), cell) or f"column_{number}"
+        name = cell if cell in columns else known.get(folded(cell), cell) or f"column_{number}"
         # pandas saves a second `Labels` as `Labels.1`.
         original = folded(re.sub(r"\.\d+$", "", cell))
         if again := [it for it in repeatable if it in names and folded(it) == original]:

@@ -139,6 +139,11 @@ def _pairs(rows: list[Row], where: str) -> tuple[list[Entry], str | None]:
 
 
 def _could_be_header(label: str, name: str) -> bool:
-    """A header is two different short captions in any language; a code with a digit is none."""
+    """A header is two different short captions in any language; a code with a digit is none.
+
+    Programs that have no names for their columns number them, as in `0,1` or `col1,col2`.
+    """
+    if label[:-1] == name[:-1] and label[-1:] + name[-1:] in ("01", "12"):
+        return True
     captions = len(label.split()) <= 3 and len(name.split()) <= 4 and folded(label) != folded(name)
     return captions and not any(map(str.isdigit, label))

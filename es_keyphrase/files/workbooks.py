@@ -43,7 +43,12 @@ def workbook_rows(path: Path, columns: Sequence[str]) -> Iterator[tuple[int, Ite
             yield 0, iter(())
             return
         header = fits[best][1]
-        tables = [i for i in range(len(sheets)) if i == best or _is_table(heads[i], columns)]
+        body = [row for row in heads[best] if row[0] >= header]
+        tables = [
+            i
+            for i, head in enumerate(heads)
+            if i == best or _is_table(head, columns) or _continues(head, body)
+        ]
         if len(tables) > 1 and header:
             titles = quoted_names(sheets[i].title for i in tables)
             raise InputError(
@@ -60,6 +65,21 @@ def _is_table(head: list[Row], columns: Sequence[str]) -> bool:
     """Say whether a sheet has rows under a header. A cover sheet's `Title` is no header."""
     fit, line = find_header(head, [name for name in columns if name != "title"])
     return fit != NO_FIT and head[-1][0] > line
+
+
+def _continues(head: list[Row], table: list[Row]) -> bool:
+    """Say whether a sheet with no known header has more rows of a table.
+
+    It is as wide, and repeats a word in the same column, as it would a label. A legend does not.
+    """
+
+    def width(rows: list[Row]) -> int:
+        return max((at for _, cells in rows for at, cell in enumerate(cells) if cell), default=-1)
+
+    def words(rows: list[Row]) -> set[tuple[int, str]]:
+        return {pair for _, cells in rows for pair in enumerate(cells[1:], 1) if pair[1]}
+
+    return width(head) == width(table) and not words(head).isdisjoint(words(table))
 
 
 class _Formulas:

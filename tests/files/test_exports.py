@@ -22,6 +22,8 @@ HITS = [f'{{"_index":"old","_id":"{n}","_source":{it}}}' for n, it in enumerate(
     [
         "\n".join(HITS),
         f"[{','.join(HITS)}]",
+        f"[\n  {HITS[0]},\n  {HITS[1]}\n]",
+        "\n".join(hit.replace('{"', '{ "') for hit in HITS),
         f'{{"took":1,"hits":{{"hits":[{",".join(HITS)}]}}}}',
         f'{{"index":{{"_id":1}}}}\n{SOURCES[0]}\n{{"create":{{"_id":"2"}}}}\n{SOURCES[1]}\n',
     ],
@@ -65,12 +67,26 @@ def test_a_table_saved_as_text_is_read_or_refused(save, separator):
         read(save("b.txt", f"Nr\tInhalt\tKlasse\n{body}".replace("\t", separator)))
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Export of May\nNr\tInhalt\n1\tAsthma\n2\tGout\n",
+        "Nr;Inhalt;Klasse\n1;Asthma;a\n2;Gout\n3;Flu;b\n",
+        "Nr | Inhalt\n1 | Asthma\n2 | Gout\n",
+        "Flu\n__label__a Asthma\n__label__b Gout\n__label__a Wheeze\n",
+    ],
+)
+def test_an_untidy_file_of_many_records_is_not_taken_for_one(save, content):
+    with pytest.raises(InputError, match=r"looks like (a table|fastText)"):
+        read(save("a.txt", content))
+
+
 def test_prose_with_commas_and_indents_is_one_record(save):
     text = "\tDear Jo,\n\tshe has asthma, and gout.\n\tRegards,\n"
     assert read(save("a.txt", text)) == [("a.txt", text, ())]
 
 
-@pytest.mark.parametrize("second", ["Labels", "LABELS", "Labels.1"])
+@pytest.mark.parametrize("second", ["Labels", "labels", "LABELS", "Labels.1"])
 def test_a_repeated_column_of_labels_gives_them_all(save, second):
     path = save("a.csv", f"id,Labels,text,{second}\n1,bug,a,ui\n2,,b,docs\n3,,c,\n")
     assert [labels for *_, labels in read(path)] == [("bug", "ui"), ("docs",), ()]
@@ -79,6 +95,14 @@ def test_a_repeated_column_of_labels_gives_them_all(save, second):
 @pytest.mark.parametrize("mark", ["NULL", "\\N", "#N/A", "nan", "<NA>"])
 def test_a_null_is_no_label(save, mark):
     assert read(save("a.csv", f"id,text,labels\n1,a,{mark}\n")) == [("1", "a", ())]
+
+
+@pytest.mark.parametrize(
+    ("cell", "labels"),
+    [("{a,0010}", ("a", "0010")), ("{'a', 'b, c'}", ("a", "b, c")), ("{}", ()), ("{NULL}", ())],
+)
+def test_an_array_in_braces_is_a_list_of_labels(save, cell, labels):
+    assert read(save("a.tsv", f"id\ttext\tlabels\n1\ta\t{cell}\n")) == [("1", "a", labels)]
 
 
 def labelled(*labels):
@@ -108,6 +132,13 @@ def test_a_second_sheet_of_records_is_never_passed_over(save, header):
     book = workbook(May=[["id", "text", "labels"], ["1", "a", "x"]], June=[header, ["b", "y"]])
     with pytest.raises(InputError, match="several sheets: 'May', 'June'"):
         read(save("a.xlsx", book))
+
+
+def test_a_sheet_that_continues_the_table_is_told_from_a_legend(save):
+    may = [["text", "labels"], ["a", "x"], ["b", "y"]]
+    with pytest.raises(InputError, match="several sheets: 'May', 'June'"):
+        read(save("a.xlsx", workbook(May=may, June=[["c", "y"], ["d", "z"]])))
+    assert len(read(save("b.xlsx", workbook(May=may, Key=[["x", "Gout"], ["y", "Flu"]])))) == 2
 
 
 def with_result(book, cell):

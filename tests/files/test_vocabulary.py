@@ -61,7 +61,9 @@ def test_a_table_of_labels_may_have_synonyms_and_parents(save):
     assert labels(path)[1] == ("Diabetes", ("T2DM", "NIDDM"), "E11", ("E",))
 
 
-@pytest.mark.parametrize("header", ["queue,meaning", "jono,merkitys", "QUEUE,Its meaning"])
+@pytest.mark.parametrize(
+    "header", ["queue,meaning", "jono,merkitys", "QUEUE,Its meaning", "0,1", "col1,col2"]
+)
 def test_an_unknown_header_never_becomes_a_class(save, header):
     with pytest.raises(InputError, match="line 1: this row may be a header"):
         labels(save("v.csv", f"{header}\nbilling,invoices\nreturns,refunds\n"), ["billing"])

@@ -264,6 +264,27 @@ def test_numbers_and_dates_are_typed_and_codes_stay_text(
     assert matching(es, index_name, "age:>65") == ["b", "c", "e"]
 
 
+def test_a_few_odd_values_leave_a_column_typed(cluster, es, index_name, model, tmp_path, caplog):
+    es_keyphrase.import_model(cluster, index_name, model)
+    table = (
+        "id,text,age,dose,seen,left,fee\n"
+        "a,Gout.,9,.5,2024/01/05,2024-01-05,$5\n"
+        "b,Gout.,100,10,2024/11/05 10:30,2024-11-05,$70\n"
+        "c,Gout.,>89,2,2023/12/05,0000-00-00,$9\n"
+    )
+
+    load(cluster, index_name, tmp_path, table)
+    for id, weight in ("d", 1), ("e", 1.5):
+        es_keyphrase.index(cluster, index_name, [{"id": id, "text": "Gout.", "weight": weight}])
+
+    for query in ("age:>=65", "dose:>3", "seen:>2024-06-01", "left:>2024-06-01"):
+        assert matching(es, index_name, query) == ["b"], query
+    assert matching(es, index_name, "weight:>1.2") == ["e"]
+    assert matching(es, index_name, 'age.keyword:">89"') == ["c"]
+    assert "'age', 'left': a range passes over" in caplog.text
+    assert "'fee': values such as" in caplog.text
+
+
 def test_dates_in_json_are_typed(cluster, es, index_name):
     dated = [{**row, "visit": {"on": f"2024-0{1 + i % 2}-05"}} for i, row in enumerate(rows(10))]
 

@@ -10,7 +10,10 @@ from ..client.connection import Cluster, path
 from ..client.failures import RequestError
 from .indices import Index, describe
 
-_DATES = "strict_date_optional_time||yyyy-MM-dd HH:mm[:ss][.SSSSSSSSS][.SSSSSS][.SSS][XXX][XX]"
+_DATES = (
+    "strict_date_optional_time||yyyy-MM-dd HH:mm[:ss][.SSSSSSSSS][.SSSSSS][.SSS][XXX][XX]"
+    "||yyyy/MM/dd[ HH:mm[:ss]]"
+)
 # A later file may say 72.5 where this one has whole numbers, or "unknown": neither is cut short or
 # refused, and `keyword` keeps every value searchable as it is written.
 _LENIENT = {
@@ -45,7 +48,8 @@ def map_columns(cluster: Cluster, target: str, kinds: ColumnKinds, *, created: b
     for index in describe(cluster, target) if wanted else ():
         types = {name: _type_of(name, index.mappings) for name in wanted}
         as_text |= {name for name, found in types.items() if found in _TEXT_TYPES}
-        new = {name: wanted[name] for name in kinds.from_text & wanted.keys() if not types[name]}
+        # JSON's numbers too: after a first 1, the cluster's own guess would cut 1.5 short.
+        new = {name: mapping for name, mapping in wanted.items() if not types[name]}
         if new and not created and _maps_anything(index):
             _put(cluster, index, new)
     if as_text & kinds.from_text:
@@ -55,8 +59,13 @@ def map_columns(cluster: Cluster, target: str, kinds: ColumnKinds, *, created: b
         )
     if local := kinds.of_kind("local"):
         _log.warning(
-            f"{quoted_names(local)}: values such as 1,234 or 01/02/2024 can be read in two ways, "
-            "so they are stored as text. For ranges, write them as 1234 or 2024-02-01."
+            f"{quoted_names(local)}: values such as 1,234, $5 or 01/02/2024 are stored as text. "
+            "For ranges, write them as 1234, 5 or 2024-02-01."
+        )
+    if inexact := sorted(kinds.inexact & wanted.keys() - as_text):
+        _log.warning(
+            f"{quoted_names(inexact)}: a range passes over values such as >89 or 0000-00-00, which "
+            "are no number or date. The subfield `keyword` finds them as they are written."
         )
     return [name for name in kinds.plain_numbers if name not in as_text]
 
