@@ -37,6 +37,7 @@ from .marks import (
     AFTER_POINT,
     AFTER_SEMICOLON,
 )
+from .minus_signs import deny_by_signs
 
 __all__ = ["find_negated", "with_cues"]
 
@@ -54,7 +55,10 @@ def find_negated(corpus: Corpus) -> Bools:
         done = len(lexicon.form_cue.values)
         lexicon.form_cue.extend(cues.ids(lexicon.forms[done:], lexicon.words[done:]))
     ids = lexicon.form_cue.values.take(corpus.form)
-    return _negated(ids, corpus.gap, corpus.marks, corpus.stop, cues.child, cues.action)
+    negated = _negated(ids, corpus.gap, corpus.marks, corpus.stop, cues.child, cues.action)
+    if cues.word_ids and len(negated):
+        deny_by_signs(corpus, negated)
+    return negated
 
 
 @kernel
@@ -136,12 +140,12 @@ def _deny_lines(gap: Ints, marks: Ints, first: int, negated: Bools) -> None:
 @inline
 def _is_answer(gap: Ints, marks: Ints, at: int, following: int, closed: bool) -> bool:
     """Tell the `no` of `Fever: no` from that of `Lungs: no wheeze`."""
-    if (
-        gap[at] == SEGMENT
-        or gap[at] == JOINED
-        or not marks[at] & (AFTER_COLON | AFTER_DASH | AFTER_OPENING)
-    ):
+    if gap[at] == SEGMENT or gap[at] == JOINED:
         return False
+    if not marks[at] & (AFTER_COLON | AFTER_DASH | AFTER_OPENING):
+        # It may yet fill the next cell of a table, or the next line of a form.
+        fills = following == len(gap) or gap[following] == SEGMENT or marks[following] & AFTER_LINE
+        return bool(fills and marks[at] == AFTER_LINE and gap[at] >= SENTENCE)
     if closed or marks[following] & AFTER_LINE:
         return True
     return bool(following + 1 < len(gap) and marks[following + 1] & AFTER_COLON)  # the next label

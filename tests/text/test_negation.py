@@ -66,6 +66,24 @@ SENTENCES = {
         No cause for the ^pain was found.
         No evidence of ~recurrence in this patient with ^melanoma.
         <b>~Fever</b>:&nbsp;no<br>^Cough: yes
+        ~Fever (-)
+        ^Cough (+), ~chest ~pain (-), ^rash (+)
+        ^Cough (+) ~fever (−) ^rash (+)
+        (-) ~fever, (+) ^cough
+        ^Review: (+) ^cough (-) ~night ~sweats (+) ^rash
+        ^Eyes: (-) ~pain, ~redness or ~discharge. ^Ears hurt.
+        ~Fever: -, ^cough: +
+        ~Fever: (-) ^Cough: (+)
+        ~Fever -ve
+        ~Fever (-ve), ^cough
+        ^Fever - 39 degrees (^oral), ^base ^excess: -2
+        <tr><td>~Fever</td><td>No</td></tr><tr><td>^Cough</td><td>Yes</td></tr>
+        | ~Fever | None |
+        Pertinent negatives include ~cough and ~fever.
+        The ~fever did not recur.
+        Antibiotics did not reduce the ^fever.
+        No one noticed the ^fever.
+        No ~appetite and high ^fever.
         I never ~received the ~parcel, so I want a ^refund.
     """,
     "greek": """
@@ -80,6 +98,8 @@ SENTENCES = {
         Δεν παρατηρήθηκε ~αιμορραγία.
         ~Αιμορραγία δεν παρατηρήθηκε.
         Χωρίς μεταβολή της ^συλλογής.
+        ~Πυρετός (-), ^βήχας (+)
+        ~Πυρετό δεν είχε.
         ΑΡΝΕΙΤΑΙ ~ΚΑΠΝΙΣΜΑ
         Ούτε ~ναυτία ούτε ~έμετος.
     """,
