@@ -13,10 +13,11 @@ from ..core.kernel import kernel
 from ..core.sparse import Bools, Ints, gather, marked_in_runs
 from ..text.corpus import PUNCTUATION, SENTENCE, Corpus
 from ..text.marks import AFTER_COLON, AFTER_COMMA, AFTER_LINE, AFTER_POINT, AFTER_SEMICOLON
-from ..text.words import HAS_DIGIT, HAS_LOWER, HAS_UPPER
+from ..text.words import CAPITAL, HAS_DIGIT, HAS_LOWER, HAS_UPPER
 from .counts import spanned, stored_array
 
 _HEADING_WORDS = 6
+_NAME_WORDS = 3
 _NONE = np.empty(0, np.int64)
 
 
@@ -50,10 +51,11 @@ class Boilerplate:
             runs = sentences_of(corpus)
             masked[runs.only(self._sentences.find(runs.key) >= 0).words()] = True
         if len(self._headings):
-            runs = short_clauses(corpus)
-            runs = runs.only(self._headings.find(runs.key) >= 0)
+            clauses = short_clauses(corpus)
+            runs = clauses.only(self._headings.find(clauses.key) >= 0)
             introduces, stands_out = heading_styles(corpus, runs)
             masked[runs.only(introduces | stands_out).words()] = True
+            masked[_signatures(corpus, clauses, runs.end[introduces]).words()] = True
         if masked.any():
             ptr = corpus.segment_ptr
             whole = np.flatnonzero(marked_in_runs(~masked, ptr) == 0)
@@ -96,6 +98,16 @@ def heading_styles(corpus: Corpus, clauses: Runs) -> tuple[Bools, Bools]:
     greeting = opens & (marks == AFTER_COMMA | AFTER_LINE)
     bare = (marks & (AFTER_POINT | AFTER_COMMA | AFTER_SEMICOLON) == 0) & opens & closes & follows
     return colon | greeting, bare | shouts
+
+
+def _signatures(corpus: Corpus, clauses: Runs, heading_ends: Ints) -> Runs:
+    """Return the names that fill the line under a closing such as `Kind regards,`."""
+    below = heading_ends[corpus.marks[heading_ends] == AFTER_COMMA | AFTER_LINE]
+    names = clauses.only(np.isin(clauses.start, below))
+    capitals = corpus.shape[names.start] & corpus.shape[names.end - 1] & CAPITAL > 0
+    ends_text = np.isin(names.end, corpus.segment_ptr)
+    ends_line = corpus.marks.take(names.end, mode="clip") == AFTER_LINE
+    return names.only(capitals & (ends_text | ends_line) & (names.end - names.start <= _NAME_WORDS))
 
 
 def is_in_capitals(corpus: Corpus, clauses: Runs) -> Bools:

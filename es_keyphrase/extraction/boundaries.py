@@ -18,10 +18,11 @@ from ..core.kernel import inline, kernel
 from ..core.sparse import Bools, Ints, gather
 from ..text import languages as known
 from ..text.corpus import JOINED, SENTENCE, SPACE, Corpus
-from ..text.words import HAS_LOWER, HAS_UPPER, SINGLE
+from ..text.words import HAS_LOWER, HAS_UPPER, SINGLE, UNSPACED
 from .boilerplate import Boilerplate
 from .forms import PerForm
-from .word_lists import NOUN, OPENER, VERB, list_bits, word_list
+from .unspaced import function_characters
+from .word_lists import FINITE, MODIFIER, NOUN, VAGUE, VERB, list_bits, word_list
 
 # A word's kind.
 PLAIN = 0
@@ -87,6 +88,10 @@ class Boundaries:
         if len(self.stops):
             listed[np.isin(corpus.hash, self.stops)] = BREAK | _CURATED
         gap = _part_elisions(corpus, listed)
+        if corpus.lexicon.version > 1 and np.bitwise_or.reduce(corpus.shape) & UNSPACED:
+            parting = function_characters(corpus)
+            listed[parting] = BREAK
+            gap[(gap == JOINED) & (parting | np.roll(parting, 1))] = SPACE
         kind = _in_context(listed, corpus.stop, gap, corpus.shape)
         masked = self.boilerplate.mask(corpus) if masked is None else masked
         kind[masked | corpus.address] = BREAK
@@ -100,6 +105,13 @@ def _form_facts(corpus: Corpus) -> FormFacts:
 def on_list(words: Words, bit: int) -> Bools:
     """Tell which forms have one of the bits of `word_lists`: (n_forms,)."""
     return words.facts.lists & bit > 0
+
+
+def say_little(words: Words, at: Ints) -> Bools:
+    """Tell which of some words, such as `way` and `showed`, mean little by themselves."""
+    listed = words.facts.lists[words.corpus.form[at]] & (VAGUE | FINITE | MODIFIER) > 0
+    little: Bools = (listed | (words.kind[at] == WEAK)) & ~is_acronym(words.corpus.shape[at])
+    return little
 
 
 def unlisted_links(corpus: Corpus) -> Ints:
@@ -137,7 +149,7 @@ def _fact_finder(languages: tuple[str, ...], analysis: int) -> PerForm:
         lists = np.fromiter(map(bits.get, words, repeat(0)), np.uint16, len(words))
         could_be = (letters > _LONGEST_NOT_VERB) & (lists & NOUN == 0)
         lists[could_be & verb_like] |= VERB
-        lists[could_be & _end_with(words, finite)] |= VERB | OPENER
+        lists[could_be & _end_with(words, finite)] |= FINITE
         return FormFacts(kind, hash_strings(words), endings, letters, verb_like, lists)
 
     return PerForm(compute)

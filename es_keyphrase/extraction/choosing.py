@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.kernel import inline, kernel
-from ..core.sparse import Bools, Floats, Ints, best_places
+from ..core.sparse import Bools, Floats, Ints, best_places, marked_in_runs
 from ..text.corpus import SENTENCE
 from ..text.words import CAPITAL, HAS_LOWER
-from .boundaries import LINK, Words
+from .boundaries import LINK, Words, say_little
 from .candidates import Candidates
 from .terms import Terms
 from .terms.grammar import has_bad_ends, loose_links
@@ -69,6 +69,8 @@ def choose(
             order = best_places(odds, ptr, len(pooled))[1]
             pooled, odds, entry = pooled[order], odds[order], entry[order]
     pool = _described(words, found, pooled, odds, entry, 0 if terms is None else terms.n_whole)
+    if not taught:
+        pool.odds[_are_idle(words, pool, ptr, 0 if terms is None else len(terms))] = -np.inf
     content = (words.kind != LINK) & (words.facts.lists.take(words.corpus.form) & TITLE == 0)
     ptr, shown, ranked = _distinct(words.corpus.stem, content, pool, ptr, most, taught)
     if top < most:
@@ -90,6 +92,15 @@ def _described(
     reach[is_whole] = _REACH + _TERM_REACH
     odds = np.where(misshapen, np.float32("-inf"), odds)
     return _Pool(start, end, found.count[pooled], entry, odds, reach, is_name, capitalised)
+
+
+def _are_idle(words: Words, pool: _Pool, ptr: Ints, n_terms: int) -> Bools:
+    """Tell the lone words such as `way` and `need`, in the records that have anything better."""
+    idle = (pool.end - pool.start == 1) & say_little(words, pool.start) & ~pool.is_name
+    idle &= (pool.entry < 0) | (pool.entry >= n_terms)
+    better = marked_in_runs(~idle & (pool.odds > -np.inf), ptr) > 0
+    spare: Bools = idle & np.repeat(better, np.diff(ptr))
+    return spare
 
 
 @kernel

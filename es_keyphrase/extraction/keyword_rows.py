@@ -14,7 +14,7 @@ from ..text.words import CAPITAL, HAS_LOWER
 from .candidates import Candidates
 
 _SPELLINGS = 32  # of one keyword that are counted
-_INFLECTION = 3  # letters
+_INFLECTION = 4  # letters, as in `transferring`
 _UNTIDY = re.compile(r"[^\w '’-]|_|  |- ")
 _WRAPPED = re.compile(r"(?<=[-‐])\s+")
 

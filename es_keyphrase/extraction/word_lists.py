@@ -23,7 +23,8 @@ OPENER = 1 << 8  # no term starts with one
 MODIFIER = 1 << 9  # no term ends with one
 VAGUE = 1 << 10  # no term is made of these alone
 ATTRIBUTION = 1 << 11  # `wrote`, before a quotation
-VERB = 1 << 12  # it has one of `verb_endings`, or of `finite_endings`, which also make it an OPENER
+VERB = 1 << 12  # it has one of `verb_endings`
+FINITE = 1 << 13  # it is only ever a verb, being one of `verbs` or having one of `finite_endings`
 
 _BITS = {
     "introducers": INTRODUCER,
@@ -38,6 +39,7 @@ _BITS = {
     "modifiers": MODIFIER,
     "vague": VAGUE,
     "attributions": ATTRIBUTION,
+    "verbs": FINITE,
 }
 
 

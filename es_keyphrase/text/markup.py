@@ -126,7 +126,7 @@ def _edit_at(text: str, at: int, closed: set[str]) -> Edit | None:
     if not (match := pattern.match(text, at)):
         return None
     image = sign == "[" and text[at - 1 : at] == "!"
-    return Edit(at - image, match.end(), " " if image else "")
+    return Edit(at - image, match.end(), _BREAK if image else "")
 
 
 def _tag_edit(text: str, at: int, closed: set[str]) -> Edit | None:

@@ -52,3 +52,7 @@ def test_wordings_of_one_meaning_are_not_two_meanings():
 
 def test_one_that_is_also_a_word_is_ambiguous():
     assert learned(*["In the operating room (OR)."] * 2) == {"OR": (["operating room"], True)}
+
+
+def test_a_roman_numeral_is_never_merged_with_what_it_seems_to_abbreviate():
+    assert learned(*["An inferior infarct (II)."] * 2) == {"II": (["inferior infarct"], True)}

@@ -98,3 +98,11 @@ def test_a_heading_is_no_term_even_where_prose_uses_it():
 def test_the_subject_that_opens_some_headlines_is_no_heading():
     titles = [f"{'Brexit' if n < 10 else 'Re'}: {TOPICS[n % 6]}" for n in range(40)]
     assert [masked(titles, title) for title in (titles[0], titles[-1])] == ["", "Re"]
+
+
+def test_the_name_under_a_closing_is_masked_with_it():
+    mails = [f"Hi team,\n{body(n)}\n\nBest regards,\nSue" for n in range(12)]
+    assert masked(mails, "Hi team,\nThe tray jams.\nBest regards,\nRaj Patel").split() == [
+        *("Hi", "team", "Best", "regards", "Raj", "Patel")
+    ]
+    assert masked(mails, "Hi team,\nCall Raj about the tray.") == "Hi team"

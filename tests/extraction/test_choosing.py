@@ -78,3 +78,26 @@ def test_bad_input_is_named():
         kp.extract_keywords(["a text"])
     with pytest.raises(SettingsError, match="top"):
         kp.extract_keywords("a text", top=0)
+
+
+def test_a_vague_word_or_a_verb_is_a_keyword_only_where_nothing_is_better():
+    assert texts("In a way, the people have a need for it on the glacier.") == ["glacier"]
+    assert texts("The people.") == ["people"]
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted", "unwanted"),
+    [
+        ("医生认为肺部感染的可能性很大，建议使用抗生素。", {"肺部感染", "抗生素"}, "的很认议"),
+        ("机器学习和深度学习是和平的目的。", {"机器学习", "深度学习", "和平"}, "是"),
+        (
+            "新しいコンピュータは人工知能の研究に使われます。",
+            {"コンピュータ", "人工知能"},
+            "新使はの",
+        ),
+    ],
+)
+def test_chinese_and_japanese_are_parted_at_their_function_words(text, wanted, unwanted):
+    found = texts(text)
+    assert wanted <= set(found)
+    assert set(unwanted).isdisjoint("".join(found))

@@ -113,6 +113,8 @@ def test_a_keyword_is_not_respelled_as_another_word_with_its_stem():
     model = trained("The organ is old.", "He plays the organ.")
     found = model.read([Record.of("organization"), Record.of("organs")]).keywords(1)
     assert [rows[0]["text"] for rows in found] == ["organization", "organ"]
+    model = trained("The transfer is late.", "He made the transfer.")
+    assert model.read([Record.of("transferring")]).keywords(1)[0][0]["text"] == "transfer"
 
 
 def test_greek_is_cited_in_the_nominative():
@@ -194,3 +196,20 @@ def test_a_small_class_has_terms_though_an_even_sample_would_miss_it(monkeypatch
     records = list(letters(100))
     records[1:4] = [{"text": "A case of yellow fever.", "labels": ["tropics"]}] * 3
     assert shown(kp.train(records), "tropics") == ["yellow fever"]
+
+
+def test_a_spelling_does_not_lose_by_being_written_with_and_without_a_capital():
+    wordings = ["Windows"] * 3 + ["windows"] * 2 + ["window"] * 3
+    model = trained(*(f"It is in {it}, as of {n}." for n, it in enumerate(wordings)))
+    assert held(model, "window") == ["Windows"]
+
+
+def test_the_nominative_of_a_rarer_word_with_the_same_stem_does_not_win():
+    texts = ["Πήγε στον αγώνα.", "Μετά τον αγώνα.", "Έληξε ο αγώνας.", "Ήταν τα αγωνίσματα."]
+    assert held(trained(*texts, "Για τα αγωνίσματα."), "αγώνες") == ["αγώνας"]
+
+
+def test_a_repeated_sentence_gives_no_term_with_its_verb():
+    model = trained(*["The remote login fails. The canteen menu lacks vegan meals."] * 3)
+    assert not [text for text in model.terms.texts[: model.terms.n_whole] if "ails" in text]
+    assert not [text for text in shown(model) if "lacks" in text]

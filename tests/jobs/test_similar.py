@@ -209,3 +209,13 @@ def test_the_command_takes_an_id_or_a_file(cli, es, letters):
     direct = es.search(index=letters, body=shown)["hits"]["hits"][:3]
     assert {hit["_id"]: hit["_score"] for hit in direct} == pytest.approx(scores(by_id), rel=1e-5)
     assert "exactly one of" in cli("similar", letters, "text", "--id", "1").stderr
+
+
+def test_evidence_leaves_out_lone_weak_words(cluster, index_name):
+    texts = ["Last year, it showed a glacier.", "A volcano.", "A desert.", "A river.", "A forest."]
+    es_keyphrase.index(
+        cluster, index_name, [{"id": str(n), "text": it} for n, it in enumerate(texts)]
+    )
+    asked = "The glacier, as a year showed."
+    hit = es_keyphrase.similar(cluster, index_name, asked, evidence=True)[0]
+    assert [row["text"] for row in hit["phrases"]] == ["glacier"]

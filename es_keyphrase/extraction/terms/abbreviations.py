@@ -4,6 +4,7 @@ The matching follows the idea of Schwartz and Hearst (2003), held to stricter te
 word of a meaning must give its initial.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain
@@ -27,6 +28,7 @@ from .finding import LONGEST
 _LETTERS = 10  # in an abbreviation
 _READ = 20  # definitions of one abbreviation, spread evenly over the collection
 _MOST_READ = 10_000
+_NUMERAL = re.compile("X{0,3}(?:IX|IV|V?I{0,3})")  # the `II` of `type II` abbreviates nothing
 _ROOT = 4  # letters of each word on which two wordings of one meaning agree
 _AS_WORD = 0.1  # the share of its stem's uses in small letters that make one an ordinary word
 
@@ -112,8 +114,10 @@ class Definitions:
         for place, meanings in enumerate(self._by_short):
             shown = [(text, len(it)) for it in meanings if (text := next(text_of))]
             if shown and users[place] >= least:
+                short = _singular(corpus.lexicon.forms[corpus.form[shorts[place]]])
+                is_word[place] |= bool(_NUMERAL.fullmatch(short))
                 rows[place] = {
-                    "abbreviation": _singular(corpus.lexicon.forms[corpus.form[shorts[place]]]),
+                    "abbreviation": short,
                     "meanings": [{"text": text, "records": count} for text, count in shown],
                     "ambiguous": bool(is_word[place]) or len(meanings) > 1,
                 }

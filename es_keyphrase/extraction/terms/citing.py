@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ...core.hashing import SEED, Interner, mix
+from ...core.hashing import SEED, Interner, hash_strings, mix
 from ...core.kernel import kernel
 from ...core.sparse import Bools, Floats, Ints
 from ...text.corpus import JOINED, PUNCTUATION
@@ -18,7 +18,8 @@ from .grammar import capitals_forced
 # What an occurrence's vote is multiplied by.
 _SMALL_LETTERS = 1.25  # since emphasis may explain capitals
 _FORCED_CAPITALS = 0.01  # where a sentence's start or a heading explains them
-_BY_CASE = {NOMINATIVE: 5.0, ACCUSATIVE: 0.6, GENITIVE: 0.1}  # after such an article
+_BY_CASE = {NOMINATIVE: 20.0, ACCUSATIVE: 0.6, GENITIVE: 0.1}  # after such an article
+_ENDING_LETTERS = "αεηιουωσν"  # of a folded Greek word
 
 # A Greek word takes a second accent before a pronoun: `το τηλέφωνό μου`.
 _SECOND_ACCENT = re.compile(r"(?<=[άέήίόύώΆΈΉΊΌΎΏ])(\w*)([άέήίόύώ])")
@@ -30,7 +31,8 @@ def best_occurrences(
 ) -> Ints:
     """Return, for each of `size` entries, an occurrence in the spelling that wins the vote.
 
-    The four arrays are (n_occurrences,), and each entry has at least one occurrence.
+    The four arrays are (n_occurrences,), and each entry has at least one occurrence. The words are
+    chosen before their capitals, or `window` would beat `Windows` and `windows` by their split.
     """
     corpus = words.corpus
     by_article = np.select([on_list(words, case) for case in _BY_CASE], [*_BY_CASE.values()], 1)
@@ -40,12 +42,34 @@ def best_occurrences(
         [_SMALL_LETTERS, _FORCED_CAPITALS],
         1,
     )
-    votes = votes * after_article * by_capitals
-    spelling, fresh = Interner().add(
-        mix(_spelling_keys(start, end, corpus.form, corpus.gap), entry)
-    )
-    winners = _strongest(entry[fresh], sums(spelling, votes, len(fresh)), size)
-    return _strongest(spelling, votes, len(fresh))[winners]
+    if (after_article != 1).any():  # a case may choose among one word's forms, not another word
+        keys = _spelling_keys(start, end, corpus.form, _greek_roots(words), corpus.gap)
+        votes = votes * after_article * _winning(keys, entry, votes, size)
+    keys = _spelling_keys(start, end, corpus.form, words.facts.word, corpus.gap)
+    at = np.flatnonzero(_winning(keys, entry, votes, size))
+    entry, votes = entry[at], (votes * by_capitals)[at]
+    forms = np.arange(len(words.facts.word))
+    keys = _spelling_keys(start[at], end[at], corpus.form, forms, corpus.gap)
+    best: Ints = at[_strongest(entry, votes * _winning(keys, entry, votes, size), size)]
+    return best
+
+
+def _greek_roots(words: Words) -> Ints:
+    """Return a key of each form less its ending, which parts `αγώνας` from `αγώνισμα`.
+
+    The forms of other alphabets all get one key.
+    """
+    folded = words.corpus.lexicon.words[: len(words.facts.word)]
+    roots = [it.rstrip(_ENDING_LETTERS) if it[-1:] in _ENDING_LETTERS else "" for it in folded]
+    return hash_strings([it.removesuffix("ατ") for it in roots])
+
+
+def _winning(keys: Ints, entry: Ints, votes: Floats, size: int) -> Bools:
+    """Mark the occurrences whose key has the most votes of their entry."""
+    number, fresh = Interner().add(mix(keys, entry))
+    winners = _strongest(entry[fresh], sums(number, votes, len(fresh)), size)
+    wins: Bools = winners[entry] == number
+    return wins
 
 
 def spellings(words: Words, start: Ints, end: Ints) -> list[str]:
@@ -82,13 +106,16 @@ def _usual_forms(words: Words, forced: Bools) -> Ints:
 
 
 @kernel
-def _spelling_keys(start: Ints, end: Ints, form: Ints, gap: Ints) -> Ints:
-    """Return a key of each stretch's exact spelling. form, gap: (n_words,)."""
+def _spelling_keys(start: Ints, end: Ints, form: Ints, names: Ints, gap: Ints) -> Ints:
+    """Return a key of each stretch's spelling.
+
+    form, gap: (n_words,). names: (n_forms,), equal for the forms that count as one.
+    """
     keys = np.empty(len(start), np.int64)
     for stretch in range(len(start)):
         key = SEED
         for i in range(start[stretch], end[stretch]):
-            key = mix(key, 2 * int(form[i]) + int(gap[i] == JOINED))
+            key = mix(key, names[form[i]] ^ np.int64(int(gap[i] == JOINED) << 32))
         keys[stretch] = key
     return keys
 

@@ -15,7 +15,18 @@ from ...text.marks import AFTER_COLON, AFTER_COMMA, AFTER_DASH, AFTER_POINT
 from ...text.words import CAPITAL, HAS_DIGIT, HAS_UPPER, SINGLE
 from ..boundaries import BREAK, LINK, NUMBER, PLAIN, WEAK, Words, is_acronym, on_list
 from ..counts import count_groups, spanned, sums
-from ..word_lists import BINDER, INTRODUCER, MODIFIER, NOUN, NUMBERED, OPENER, TITLE, VAGUE, VERB
+from ..word_lists import (
+    BINDER,
+    FINITE,
+    INTRODUCER,
+    MODIFIER,
+    NOUN,
+    NUMBERED,
+    OPENER,
+    TITLE,
+    VAGUE,
+    VERB,
+)
 
 # What stands round an occurrence, as bits.
 _OPENS = 1  # no content word before it
@@ -204,7 +215,7 @@ def is_whole(used: Usage, made: Makeup) -> Bools:
 
 
 def has_bad_ends(words: Words, start: Ints, end: Ints) -> Bools:
-    """Tell which stretches start or end with a word that no noun phrase does."""
+    """Tell which stretches start or end as no noun phrase does, or hold a finite verb."""
     corpus, facts = words.corpus, words.facts
     text = corpus.form, words.gap, corpus.shape, corpus.marks
     return _bad_ends(start, end, *text, facts.kind, facts.lists)
@@ -239,6 +250,9 @@ def _bad_ends(
         if shape[last] & SINGLE and last + 1 < len(gap) and gap[last + 1] == PUNCTUATION:
             stray = stray or marks[last + 1] & AFTER_POINT > 0  # an initial, as in `Keith M. Ryan`
         stray = stray and gap[last] != JOINED and not lists[form[last - 1]] & NUMBERED
+        for i in range(first, last + 1):
+            apart = (i == first or gap[i] != JOINED) and (i == last or gap[i + 1] != JOINED)
+            verb = verb or (apart and lists[form[i]] & FINITE > 0)
         bad[stretch] = opens_badly or verb or stray or bits & (MODIFIER | TITLE) > 0
     return bad
 

@@ -6,7 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from ...core.rows import PhraseRow
-from ...core.sparse import Ints, Sparse, best_places, marked_in_runs, owners, pointers
+from ...core.sparse import Bools, Ints, Sparse, best_places, marked_in_runs, owners, pointers
+from ...extraction.boundaries import Boundaries, say_little
 from ...mining.evidence import row_heads, span_rows
 from ...model.reading import Reading
 from ...text.corpus import Corpus
@@ -30,7 +31,16 @@ def resemblances(asked: Reading, held: Reading, sizes: Sequence[int]) -> list[li
     terms = np.flatnonzero((rank >= 0) & ~held.corpus.address[held.stream.first])
     terms = terms[np.argsort(rank[terms], kind="stable")]
     first, last = _widened(asked, held, asker, held.stream.first[terms], held.stream.last[terms])
-    return _rows(held.corpus, first, last, rank[terms])
+    kept = _worth_showing(held.corpus, first, last)
+    return _rows(held.corpus, first[kept], last[kept], rank[terms[kept]])
+
+
+def _worth_showing(corpus: Corpus, first: Ints, last: Ints) -> Bools:
+    """Leave out lone words such as `year` and `showed`, unless a hit shares nothing else."""
+    telling = (last > first) | ~say_little(Boundaries().words(corpus), first)
+    doc = corpus.doc_ptr.searchsorted(first, "right") - 1
+    kept: Bools = telling | ~np.isin(doc, doc[telling])
+    return kept
 
 
 def _keys(rows: Ints, ids: Ints) -> Ints:
