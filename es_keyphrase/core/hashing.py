@@ -102,7 +102,10 @@ def _intern(
 
 @kernel
 def _grown(slots: Ints) -> Ints:
-    """Return a table four times as large, with the same pairs."""
+    """Return a table four times as large, with the same pairs.
+
+    slots: as for `_intern`.
+    """
     larger = np.zeros(4 * len(slots), np.int64)
     for old in range(0, len(slots), 2):
         if slots[old + 1] != 0:

@@ -26,7 +26,7 @@ class Concept(NamedTuple):
     translations: tuple[Translation, ...] = ()
 
 
-class Entry(NamedTuple):
+class GivenConcept(NamedTuple):
     """A concept's parts as they were given, after the place that a message names."""
 
     where: str
@@ -38,7 +38,9 @@ class Entry(NamedTuple):
     translations: tuple[Translation, ...] = ()
 
 
-def checked_concepts(entries: Iterable[Entry], source: str, as_labels: bool) -> list[Concept]:
+def checked_concepts(
+    entries: Iterable[GivenConcept], source: str, as_labels: bool
+) -> list[Concept]:
     """Check each entry, and join those that repeat a concept, as with a row for each synonym."""
     concepts: dict[tuple[str, str | None], Concept] = {}
     names: dict[str, str] = {}

@@ -5,11 +5,11 @@ from typing import Any
 
 from ..core.errors import InputError, SettingsError
 from ..core.rows import Path
-from .concepts import Entry, is_wording
+from .concepts import GivenConcept, is_wording
 from .streams import name_of, open_bytes
 
 
-def skos_entries(path: Path, syntax: str) -> list[Entry]:
+def skos_entries(path: Path, syntax: str) -> list[GivenConcept]:
     """Return each concept that is not deprecated, with its names in every language."""
     name = name_of(path)
     try:
@@ -46,7 +46,7 @@ def skos_entries(path: Path, syntax: str) -> list[Entry]:
         worded = names(concept, SKOS.prefLabel, SKOS.altLabel, SKOS.hiddenLabel)
         parents = {*graph.objects(concept, SKOS.broader), *graph.subjects(SKOS.narrower, concept)}
         entries.append(
-            Entry(
+            GivenConcept(
                 f"{name}, <{concept}>",
                 preferred[min(preferred)][0],
                 id=str(concept),

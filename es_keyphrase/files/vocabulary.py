@@ -8,7 +8,7 @@ from typing import Any
 
 from ..core.errors import InputError, SettingsError
 from ..text.records import caseless
-from .concepts import Concept, Entry, checked_concepts
+from .concepts import Concept, GivenConcept, checked_concepts
 
 _LANGUAGE_CODES = {
     "arabic": "ar", "armenian": "hy", "basque": "eu", "catalan": "ca", "czech": "cs",
@@ -55,7 +55,7 @@ class Vocabulary:
         if isinstance(value, Vocabulary):
             return value
         from .streams import check_is_path, name_of
-        from .vocabulary_files import entry_of, read_entries
+        from .vocabulary_files import given_concept, read_entries
 
         if isinstance(value, str | os.PathLike):
             check_is_path(value, 'give a list such as ["gout"], or a mapping')
@@ -65,8 +65,8 @@ class Vocabulary:
             raise InputError("A vocabulary is a file or a list of terms. Give one of those.")
         if isinstance(value, Mapping):
             value = [_paired(*pair, as_labels) for pair in value.items()]
-        given: Iterable[Entry] = (
-            entry_of(f"Vocabulary entry {number}", item, as_labels)
+        given: Iterable[GivenConcept] = (
+            given_concept(f"Vocabulary entry {number}", item, as_labels)
             for number, item in enumerate(value, 1)
         )
         return cls(tuple(checked_concepts(given, "The vocabulary", as_labels)))

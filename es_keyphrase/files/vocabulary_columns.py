@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from .concepts import Entry, several
+from .concepts import GivenConcept, several
 from .headers import folded
 
 # Each list is in order of preference. Among label names `label` is the code; among terms, the word.
@@ -35,9 +35,9 @@ class Columns(NamedTuple):
     def suffice(self, as_labels: bool) -> bool:
         return bool((self.name or self.translations) and (self.id or not as_labels))
 
-    def entry(self, where: str, row: Mapping[Any, Any]) -> Entry:
+    def entry(self, where: str, row: Mapping[Any, Any]) -> GivenConcept:
         names = {code: row[it] for code, it in self.translations.items() if row[it]}
-        return Entry(
+        return GivenConcept(
             where,
             row[self.name] if self.name else next(iter(names.values()), ""),
             [text for column in self.synonyms for text in several(where, row[column])],

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..core.errors import InputError
 from ..core.rows import Path
-from .concepts import Concept, Entry
+from .concepts import Concept, GivenConcept
 from .headers import Row, folded, is_column_name
 from .json_files import json_values
 from .streams import name_of, open_text, read_lines, suffix_of
@@ -28,7 +28,9 @@ _ANNIF_ROW = re.compile(r"<?[a-z][a-z0-9+.-]*:[^\s<>]+>?\t")
 _CODE_WORD = re.compile(r"\b(code|id|icd[ \d]*)$")
 
 
-def read_entries(path: Path, encoding: str, as_labels: bool) -> tuple[list[Entry], str | None]:
+def read_entries(
+    path: Path, encoding: str, as_labels: bool
+) -> tuple[list[GivenConcept], str | None]:
     """Return a file's entries, and what to say if its first row should prove to be a header."""
     suffix = suffix_of(path)
     if suffix in _SKOS:
@@ -44,26 +46,26 @@ def read_entries(path: Path, encoding: str, as_labels: bool) -> tuple[list[Entry
         if lines and _ANNIF_ROW.match(lines[0][1]):
             return [_from_annif(f"{name_of(path)}, line {n}", text) for n, text in lines], None
         if not as_labels and suffix not in _TABLES:
-            return [Entry(f"{name_of(path)}, line {n}", text) for n, text in lines], None
+            return [GivenConcept(f"{name_of(path)}, line {n}", text) for n, text in lines], None
     return _from_table(path, encoding, as_labels)
 
 
-def entry_of(where: str, item: Any, as_labels: bool) -> Entry:
+def given_concept(where: str, item: Any, as_labels: bool) -> GivenConcept:
     """Take a text, a Concept, or an object with a table's columns as its keys."""
     if isinstance(item, Concept):
-        return Entry(where, *item)
+        return GivenConcept(where, *item)
     if isinstance(item, Mapping):
         return columns_of(tuple(item), as_labels).entry(where, item)
-    return Entry(where, item)
+    return GivenConcept(where, item)
 
 
-def _from_annif(where: str, line: str) -> Entry:
+def _from_annif(where: str, line: str) -> GivenConcept:
     """Read `<URI>`, a name and an optional notation, with tabs between them."""
     uri, name, notation, *_ = (cell.strip() for cell in f"{line}\t\t".split("\t"))
-    return Entry(where, name, id=uri.strip("<>"), notation=notation or None)
+    return GivenConcept(where, name, id=uri.strip("<>"), notation=notation or None)
 
 
-def _from_json(path: Path, encoding: str, as_labels: bool) -> Iterator[Entry]:
+def _from_json(path: Path, encoding: str, as_labels: bool) -> Iterator[GivenConcept]:
     with open_text(path, encoding) as file:
         in_array = file.start.lstrip().startswith("[")
         values = list(json_values(file, {*map(folded, KNOWN)}))
@@ -71,13 +73,13 @@ def _from_json(path: Path, encoding: str, as_labels: bool) -> Iterator[Entry]:
         where = f"{file.name}, line {line}"
         if as_labels and isinstance(value, dict):
             if not columns_of(tuple(value), as_labels).suffice(as_labels):
-                yield from (Entry(where, name, id=label) for label, name in value.items())
+                yield from (GivenConcept(where, name, id=label) for label, name in value.items())
                 continue
         elif len(values) == 1 and not in_array and _maps_terms(value):
             for number, pair in enumerate(value.items(), 1):
-                yield Entry(f"{file.name}, entry {number}", *pair)
+                yield GivenConcept(f"{file.name}, entry {number}", *pair)
             continue
-        yield entry_of(where, value, as_labels)
+        yield given_concept(where, value, as_labels)
 
 
 def _maps_terms(value: Any) -> bool:
@@ -88,7 +90,9 @@ def _maps_terms(value: Any) -> bool:
     return len(parts) < len(value) and all(isinstance(item, list) for item in parts)
 
 
-def _from_table(path: Path, encoding: str, as_labels: bool) -> tuple[list[Entry], str | None]:
+def _from_table(
+    path: Path, encoding: str, as_labels: bool
+) -> tuple[list[GivenConcept], str | None]:
     with read_table(path, KNOWN, encoding=encoding) as table:
         columns = columns_of(tuple(table.header), as_labels)
         if len(table.header) > 1 and columns.suffice(as_labels):
@@ -101,7 +105,7 @@ def _from_table(path: Path, encoding: str, as_labels: bool) -> tuple[list[Entry]
     return _pairs(rows, where) if as_labels else (list(_one_column(rows, where)), None)
 
 
-def _one_column(rows: list[Row], where: str) -> Iterator[Entry]:
+def _one_column(rows: list[Row], where: str) -> Iterator[GivenConcept]:
     for number, (line, cells) in enumerate(rows):
         if any(cells[1:]):
             raise InputError(
@@ -109,10 +113,10 @@ def _one_column(rows: list[Row], where: str) -> Iterator[Entry]:
                 "term. Add a header with the columns 'term', 'synonyms' and 'id'."
             )
         if number or cells[0].lower() not in TERMS:
-            yield Entry(f"{where} {line}", cells[0])
+            yield GivenConcept(f"{where} {line}", cells[0])
 
 
-def _pairs(rows: list[Row], where: str) -> tuple[list[Entry], str | None]:
+def _pairs(rows: list[Row], where: str) -> tuple[list[GivenConcept], str | None]:
     """Read a label and its name from each row, under an unusual header or none."""
     if not rows:
         return [], None
@@ -135,7 +139,9 @@ def _pairs(rows: list[Row], where: str) -> tuple[list[Entry], str | None]:
     codes = [bool(_CODE_WORD.search(folded(cell))) for cell in first[:2]]
     at = int(has_header and codes == [False, True])
     body = rows[has_header:]
-    return [Entry(f"{where} {line}", cells[1 - at], id=cells[at]) for line, cells in body], doubt
+    return [
+        GivenConcept(f"{where} {line}", cells[1 - at], id=cells[at]) for line, cells in body
+    ], doubt
 
 
 def _could_be_header(label: str, name: str) -> bool:

@@ -62,7 +62,7 @@ def make_passable(folder: Path) -> Path:
     return folder
 
 
-def prepare(home: Path, version: str, config: dict[str, str]) -> Path:
+def prepare_run(home: Path, version: str, config: dict[str, str]) -> Path:
     """Make the folder for a run: the data kept, the rest fresh, all of it the node's alone."""
     bring_back(home)
     make_passable(home / "node")

@@ -20,8 +20,7 @@ from typing import Any
 
 from ..core.errors import ClusterError, SettingsError
 from ..core.rows import Progress, silent
-from . import capacity
-from . import folders as files
+from . import capacity, folders
 from .home import LAUNCH_FORMAT, Home, Launch
 from .install import DEFAULT_VERSION, full_version, installed
 
@@ -86,7 +85,7 @@ def start(
     with _explaining_file_errors(home):
         home.path.mkdir(parents=True, exist_ok=True)
         home.control_lock.touch(mode=0o600)
-    with _explaining_file_errors(home), files.locked(home.control_lock):
+    with _explaining_file_errors(home), folders.locked(home.control_lock):
         if home.running():
             launch = _known(home)
             if version not in (None, launch["version"]) or port not in (None, launch["port"]):
@@ -112,7 +111,7 @@ def stop(home: Home) -> bool:
     if not home.control_lock.exists():
         return False
     _require_extra()
-    with _explaining_file_errors(home), files.locked(home.control_lock):
+    with _explaining_file_errors(home), folders.locked(home.control_lock):
         return _end(home)
 
 
@@ -177,7 +176,7 @@ def _launch(
         "path.data": ["${ES_KEYPHRASE_RUN}/data"],
         "path.logs": "${ES_KEYPHRASE_RUN}/logs",
     }
-    run = files.prepare(
+    run = folders.prepare_run(
         home.path, version, {"opensearch.yml": json.dumps(config), "log4j2.properties": _LOGGING}
     )
     program = prefix / "libexec/opensearch"
@@ -196,7 +195,7 @@ def _launch(
     ]
     launch = Launch(format=LAUNCH_FORMAT, version=version, pid=0, token=token, port=port, url=None)
     home.write(launch)
-    with files.locked(home.life_lock) as life, files.open_private(home.log, "wb") as log:
+    with folders.locked(home.life_lock) as life, folders.open_private(home.log, "wb") as log:
         process = subprocess.Popen(
             command,
             cwd=program,
@@ -208,7 +207,7 @@ def _launch(
             pass_fds=[life.fileno()],
             start_new_session=True,
             umask=0o077,
-            **files.account(),
+            **folders.account(),
         )
         launch["pid"] = process.pid
         home.write(launch)
@@ -223,7 +222,7 @@ def _mark(token: str) -> str:
 def _await_ready(
     home: Home, launch: Launch, progress: Progress, process: subprocess.Popen[bytes] | None = None
 ) -> Launch:
-    ports = files.run_folder(home.path, launch["version"]) / "logs/http.ports"
+    ports = folders.run_folder(home.path, launch["version"]) / "logs/http.ports"
     deadline = time.monotonic() + _START_SECONDS
     while not ports.exists():
         if not home.running() or time.monotonic() > deadline:
@@ -288,7 +287,7 @@ def _end(home: Home) -> bool:
                     process.kill()
         if not _await_end(home, 5):
             raise _stranger(home)
-    files.bring_back(home.path)
+    folders.bring_back(home.path)
     return was_running
 
 

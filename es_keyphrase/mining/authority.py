@@ -28,10 +28,6 @@ class Found(NamedTuple):
     prominence: Floats  # (n_terms,)
     counts: Sparse  # (n_docs, n_phrases), each occurrence counted by its prominence
 
-    def unplaced(self) -> "Found":
-        """Forget the single occurrences, which take most of the memory."""
-        return self._replace(matches=Matches(*(column[:0].copy() for column in self.matches)))
-
 
 @dataclass(frozen=True)
 class Authority:

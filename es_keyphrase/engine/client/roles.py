@@ -5,7 +5,7 @@ from typing import Any
 from ..store.state import State
 from .connection import Cluster
 
-Role = dict[str, Any]
+RoleBody = dict[str, Any]
 
 _READ = ["read", "view_index_metadata"]
 _UPDATE = [*_READ, "index", "maintenance"]
@@ -40,7 +40,7 @@ _OPENSEARCH_CLUSTER = [
 ]
 
 
-def least_role(state: State, concrete: list[str]) -> Role:
+def least_role(state: State, concrete: list[str]) -> RoleBody:
     """The body for Elasticsearch's `PUT _security/role/NAME`.
 
     It has `manage` only on indices that we create, to take a template's lifecycle policy off them.
@@ -53,7 +53,7 @@ def least_role(state: State, concrete: list[str]) -> Role:
     return {"indices": [{"names": [name], "privileges": rights} for name, rights in grants.items()]}
 
 
-def for_opensearch(role: Role) -> Role:
+def for_opensearch(role: RoleBody) -> RoleBody:
     """The same role as the body for `PUT _plugins/_security/api/roles/NAME`."""
     grants = [
         {
@@ -67,7 +67,7 @@ def for_opensearch(role: Role) -> Role:
     return {"cluster_permissions": _OPENSEARCH_CLUSTER, "index_permissions": grants}
 
 
-def missing_rights(cluster: Cluster, role: Role, unmapped: list[str]) -> list[str] | None:
+def missing_rights(cluster: Cluster, role: RoleBody, unmapped: list[str]) -> list[str] | None:
     """List the rights that this user needs and lacks, or None where the server cannot be asked.
 
     Only the `unmapped` indices, which are still to get our mapping, are sure to need `manage`.

@@ -56,7 +56,7 @@ def require_mapped(cluster: Cluster, target: str, layout: Layout, slot: str) -> 
         )
 
 
-def require_enriched(cluster: Cluster, target: str, enriched: dict[str, Any]) -> None:
+def require_reached(cluster: Cluster, target: str, enriched: dict[str, Any]) -> None:
     """Raise if an index has records and none matches `enriched`; warn if some do not."""
     if not (behind := _holding(cluster, target, {"bool": {"must_not": enriched}})):
         return

@@ -130,7 +130,7 @@ def require_enriched(cluster: Cluster, live: Live, *, vectors: bool = False) -> 
     Stems written by any model will do, but `vectors` must be the live model's own.
     """
     enriched = live.has_vector if vectors else {"exists": {"field": live.layout.id}}
-    members.require_enriched(cluster, live.target, enriched)
+    members.require_reached(cluster, live.target, enriched)
 
 
 def current_curation(cluster: Cluster, state: State) -> Curation | None:

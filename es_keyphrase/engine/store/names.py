@@ -10,7 +10,7 @@ from ..client.connection import Cluster, path
 from ..client.failures import RequestError
 from .state import State, read_state, search_states
 
-Names = dict[str, dict[str, Any]]
+Views = dict[str, dict[str, Any]]
 """An index's own name, first, and its aliases, each with what it hides of that index.
 
 That is an alias's filter and search routing: nothing, for a name that shows every record.
@@ -70,8 +70,8 @@ def mined_indices(cluster: Cluster) -> list[str]:
         ) from None
 
 
-def names_over(cluster: Cluster, index: str) -> list[Names]:
-    """Return the Names of each index behind a name; none, if this user may not see aliases."""
+def names_over(cluster: Cluster, index: str) -> list[Views]:
+    """Return the Views of each index behind a name; none, if this user may not see aliases."""
     reply = cluster.optional("GET", path(index, "_alias")) or {}
     return [
         {
@@ -82,7 +82,7 @@ def names_over(cluster: Cluster, index: str) -> list[Names]:
     ]
 
 
-def overlapping_states(cluster: Cluster, index: str, members: list[Names]) -> list[State]:
+def overlapping_states(cluster: Cluster, index: str, members: list[Views]) -> list[State]:
     """Find the other names under which fields of ours were written to what `names_over` gave."""
     names = {name for one in members for name in one} - {index}
     return [state for name in sorted(names) if (state := visible_state(cluster, name))]

@@ -78,13 +78,6 @@ def slots(reading: Reading) -> list[dict[str, Any]]:
     return [dict(zip(held, values, strict=True)) for values in zip(*held.values(), strict=True)]
 
 
-def as_stored(vectors: Sparse, tiers: Tiers) -> Sparse:
-    """Return the unit vectors that the cluster scores in place of these."""
-    weights, rows = np.take(tiers, _nearest_tiers(vectors.values, tiers)), owners(vectors.ptr)
-    norms = np.sqrt(np.bincount(rows, weights**2))
-    return vectors._replace(values=(weights / norms[rows]).astype(np.float32))
-
-
 def term_clauses(field: str, ids: Ints, weights: Floats, tiers: Tiers) -> list[dict[str, Any]]:
     """Return a clause for each tier of each phrase. Their scores add up to the dot product."""
     numbers = ids[:, None] * len(tiers) + np.arange(len(tiers))

@@ -20,7 +20,7 @@ _NO_POLICY = {"index.plugins.index_state_management.auto_manage": False}
 _NEW_NAME = "Give `into=` a new name"
 
 
-def problems(cluster: Cluster, state: State, *, first: bool) -> list[str]:
+def copy_problems(cluster: Cluster, state: State, *, first: bool) -> list[str]:
     """List why the source cannot be copied into the target. `first`: it is not ours yet."""
     layout, target = state.layout, state.target
     sources = indices.describe(cluster, state.source)
@@ -61,9 +61,9 @@ def _dotted(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
             yield prefix + key, value
 
 
-def prepare(cluster: Cluster, state: State) -> None:
+def prepare_copy(cluster: Cluster, state: State) -> None:
     """Create the copy unless it is there, and see that it can take the records."""
-    hazards.refuse(problems(cluster, state, first=False))
+    hazards.refuse(copy_problems(cluster, state, first=False))
     if is_new := not indices.describe_if_present(cluster, state.target):
         sources = indices.describe(cluster, state.source)
         for caution in what_a_copy_lacks(sources):
@@ -71,7 +71,9 @@ def prepare(cluster: Cluster, state: State) -> None:
         body = copy_index(sources, state.layout)
         body["settings"].update(_NO_POLICY)
         creation.create(cluster, state.target, body)
-        hazards.refuse(problems(cluster, state, first=False))  # a template may have had its say
+        hazards.refuse(
+            copy_problems(cluster, state, first=False)
+        )  # a template may have had its say
     if not count(cluster, state.target):
         _set_apart(cluster, state, is_new=is_new)
     for index in indices.describe(cluster, state.target):

@@ -34,7 +34,7 @@ class Mirror(Sync):
         self._bulk = Bulk(cluster, run.tally)
 
     def prepare(self) -> None:
-        copy_target.prepare(self.cluster, self.state)
+        copy_target.prepare_copy(self.cluster, self.state)
 
     def catch_up(self) -> None:
         def work(copies: list[Hit]) -> int:

@@ -32,7 +32,7 @@ _DRAIN_SECONDS = 2 * store.CACHE_SECONDS
 def problems(cluster: Cluster, state: State, *, updates: bool = True) -> list[str]:
     """List why our fields cannot be written where the state says. Writes nothing."""
     if state.is_copy:
-        return copy_target.problems(cluster, state, first=not state.generations)
+        return copy_target.copy_problems(cluster, state, first=not state.generations)
     return hazards.in_place_problems(cluster, state.target, state.layout, updates=updates)
 
 

@@ -97,7 +97,7 @@ class CurationRow(TypedDict):
     mined: bool
 
 
-class ClassRow(TypedDict):
+class NamedClass(TypedDict):
     label: str
     name: NotRequired[str]
 
@@ -105,6 +105,6 @@ class ClassRow(TypedDict):
 class About(TypedDict):
     index: str
     version: str
-    classes: list[ClassRow]
+    classes: list[NamedClass]
     can_label: bool
     multi_label: bool  # the model may give a record several labels

@@ -14,9 +14,7 @@ from ...engine.client.connection import Cluster
 from ...engine.query.phrases import Wording
 from ...engine.store.models import Live
 from ...text.analyzer import Analyzer
-from ...text.sought import Way, sought
-
-Stems = tuple[str, ...]
+from ...text.sought import Stems, Way, sought
 
 _SLACK = 2  # words that may stand inside a phrase when no window is given
 _LONGEST = 50  # words in one phrase

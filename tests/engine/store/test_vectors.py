@@ -18,6 +18,13 @@ def rows(*each):
     return Sparse(pointers(list(map(len, each))), ids, weights)
 
 
+def as_stored(unit, tiers):
+    """What the cluster scores in place of unit vectors: each weight is its nearest tier."""
+    weights = np.take(tiers, abs(unit.values[:, None] - np.array(tiers)).argmin(axis=1))
+    rows = np.repeat(np.arange(unit.n_rows), np.diff(unit.ptr))
+    return unit._replace(values=weights / np.sqrt(np.bincount(rows, weights**2))[rows])
+
+
 def test_a_token_is_the_phrase_and_its_tier_in_base_62():
     light, heavy = TWO_TIERS
 
@@ -38,7 +45,7 @@ def test_the_clauses_over_the_norm_are_the_cosine_of_the_stored_vector(tiers):
     clauses = [one["term"]["f"] for one in vectors.term_clauses("f", ids[10:], query, tiers)]
 
     score = sum(clause["boost"] for clause in clauses if clause["value"] in tokens.split())
-    assert score / norm == pytest.approx(vectors.as_stored(stored, tiers).values[10:] @ query[:20])
+    assert score / norm == pytest.approx(as_stored(stored, tiers).values[10:] @ query[:20])
 
 
 def test_no_norm_is_a_number_of_three_decimals_or_fewer():
@@ -69,7 +76,7 @@ def test_dates_and_numbers_are_no_phrases():
 
 def test_the_cluster_scores_the_stored_vector_exactly(cluster, mined, model, documents):
     records = [model.settings.fields.record(source, id) for id, source in documents.items()]
-    stored = vectors.as_stored(model.read(records).vectors(), TWO_TIERS)
+    stored = as_stored(model.read(records).vectors(), TWO_TIERS)
     text = "The patient reports mild asthma and chest pain."
     query = dict(zip(*model.read([Record.of(text)]).queries().row(0), strict=True))
     cosines = {
