@@ -38,6 +38,7 @@ _NONE = np.empty(0, np.int64)
 _SHORT = 3  # letters in a stop word that may link, in a language with no list of links
 _ENDING = 3  # letters
 _LONGEST_NOT_VERB = 4  # letters: `bed` and `red` only look like verbs
+_LOAN_ENDINGS = ("εϊ", "έι", "ΕΪ")  # once folded, `βόλεϊ` would end as a Greek verb does
 _APOSTROPHES = "'’ʼ´᾽᾿"
 
 
@@ -149,7 +150,8 @@ def _fact_finder(languages: tuple[str, ...], analysis: int) -> PerForm:
         lists = np.fromiter(map(bits.get, words, repeat(0)), np.uint16, len(words))
         could_be = (letters > _LONGEST_NOT_VERB) & (lists & NOUN == 0)
         lists[could_be & verb_like] |= VERB
-        lists[could_be & _end_with(words, finite)] |= FINITE
+        loan = _end_with(written, _LOAN_ENDINGS)
+        lists[could_be & _end_with(words, finite) & ~loan] |= FINITE
         return FormFacts(kind, hash_strings(words), endings, letters, verb_like, lists)
 
     return PerForm(compute)

@@ -215,13 +215,15 @@ def _deny_after(
     """Deny what follows the cue at `at`, item by item."""
     first = int(after[at])
     end = _clause_end(cue, gap, marks, first)
-    last_or = first
+    last_or = last_comma = first
     for word in range(first, end):
+        last_comma = word if marks[word] & AFTER_COMMA else last_comma
         if cue[word] & OR:
             last_or = word
         elif word > first and cue[word] & _DENIES and marks[word] & AFTER_COMMA:
             break  # a later `or` belongs to that cue
     paused = False  # in `no pain after surgery`, the surgery took place
+    stated = False  # whether a new statement has begun, and not just an aside
     found = False  # whether a word that matters has been denied
     word = first
     while word < end:
@@ -230,12 +232,14 @@ def _deny_after(
                 return
             if not _goes_on(cue, marks, word, end, last_or):
                 return
-            paused = paused and word > last_or
+            # After `on exertion`, a comma with more to come takes up the denied list again.
+            resumes = not stated and marks[word] & AFTER_COMMA > 0 and word < last_comma
+            paused = paused and word > last_or and not resumes
         aside = word > first and cue[word] & (PREPOSITION | HARMLESS) and gap[word] != JOINED
         if cue[word] & OR:
             paused = False
         elif aside or (found and cue[word] & CLAUSE):  # `CT without contrast shows a mass`
-            paused = True
+            paused, stated = True, stated or not cue[word] & PREPOSITION
         found = found or not (stop[word] or cue[word])
         following = max(int(after[word]), word + 1)
         negated[word:following] |= not paused and not cue[word] & _DENIES

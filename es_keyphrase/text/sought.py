@@ -134,7 +134,8 @@ class _Typed:
             for parts in self._splits(word):
                 # A record drops the `up` of `x up` if that is a stop word, and then any `x` fits.
                 if not any(map(self.rules.is_stop_word, parts)):
-                    yield _Change(i, i + 1, tuple(map(self.rules.stem_of, parts)), tight=True)
+                    stems = sum(map(self.rules.searched_by, parts), ())
+                    yield _Change(i, i + 1, stems, tight=True)
         for i, (left, right) in enumerate(pairwise(self.words)):
             if self._may_be_one_word(left, right, i + 1):
                 yield _Change(i, i + 2, self.rules.searched_by(left + right))
@@ -179,8 +180,9 @@ class _Typed:
             heads += [word.removesuffix(it) for it in self.lists.suffixes if word.endswith(it)]
             heads = [it for it in heads if min(len(it), len(word) - len(it)) > 1]
             heads = [it for it in heads if max(len(it), len(word) - len(it)) >= _SHORTEST_PART]
-            heads += [a for a, b in self.lists.pairs if word.startswith(a + b.removesuffix("e"))]
             yield from ((head, word[len(head) :]) for head in heads)
+        heads = [a for a, b in self.lists.pairs if word.startswith(a + b.removesuffix("e"))]
+        yield from ((head, word[len(head) :]) for head in heads)
 
     def _may_be_one_word(self, left: str, right: str, second: int) -> bool:
         if (self.shape[second - 1] | self.shape[second]) & (ADDRESS | UNSPACED):

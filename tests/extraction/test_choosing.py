@@ -101,3 +101,7 @@ def test_chinese_and_japanese_are_parted_at_their_function_words(text, wanted, u
     found = texts(text)
     assert wanted <= set(found)
     assert set(unwanted).isdisjoint("".join(found))
+
+
+def test_a_greek_verb_is_in_no_keyword_but_a_loan_word_that_ends_alike_is():
+    assert set(texts("Ο κανονισμός επιτρέπει το βόλεϊ.")) == {"κανονισμός", "βόλεϊ"}

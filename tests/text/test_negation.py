@@ -82,6 +82,14 @@ SENTENCES = {
         Pertinent negatives include ~cough and ~fever.
         The ~fever did not recur.
         Antibiotics did not reduce the ^fever.
+        Risks include but are not limited to ^bleeding, ^infection or ^death.
+        She denies difficulty with ~chest pain, ~orthopnea or ~edema.
+        Negative for ~dyspnea on ^exertion, ~palpitations, ~chest pain, and ~phlebitis.
+        CT without ~contrast shows ^edema, ^blood, ^shift and ^swelling.
+        No ~clubbing, 2+ ^edema.
+        He has not had any ~discharge or ever had any ~bleeding.
+        He did not ever have any ~vomiting.
+        Pregnancy was not complicated by ~hypertension.
         No one noticed the ^fever.
         No ~appetite and high ^fever.
         I never ~received the ~parcel, so I want a ^refund.
