@@ -30,7 +30,10 @@ def _best_products(
     n_columns: int,
     size: int,
 ) -> tuple[Ints, Ints, Floats]:
-    """Return the arrays of `best_products`, from those of its rows and of its table."""
+    """Return the arrays of `best_products`, from those of its rows and of its table.
+
+    ids, values, ptr: the rows. table_ptr, columns, weights: the table, a row for each id.
+    """
     new_ptr = np.zeros(len(ptr), np.int64)
     best = np.empty((len(ptr) - 1) * size, np.int32)
     products = np.empty(len(best), np.float32)

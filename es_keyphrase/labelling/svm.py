@@ -1,7 +1,11 @@
 """One linear SVM a class, trained side by side by dual coordinate descent (Hsieh et al., 2008).
 
 A feature's weights for a block of classes lie together, so one pass over the records trains the
-whole block, and a cache miss is paid once for all of them.
+whole block, and a cache miss is paid once for all of them. That is why this is not LIBLINEAR, which
+reads all the records again for each class.
+
+The kernels call a class of the block a lane. Their `ids`, `values` and `ptr` are the records'
+vectors, and their `member_ptr` and `members` list each lane's records.
 """
 
 import math
@@ -84,6 +88,7 @@ def train(
 
 @kernel
 def _frequencies(ids: Ints, ptr: Ints, docs: Ints, n_features: int) -> Floats:
+    """Count the records, among `docs`, that hold each feature."""
     df = np.zeros(n_features, np.float32)
     for doc in docs:
         for feature in ids[ptr[doc] : ptr[doc + 1]]:
@@ -124,6 +129,10 @@ def _add_bayes(
     balance: Floats,
     weights: Floats,
 ) -> None:
+    """Add to `weights`, (n_phrases, n_lanes), a share of each phrase's log mass in each lane.
+
+    balance: (n_lanes,) the mean class size over the lane's.
+    """
     totals, touched = np.zeros(len(weights), np.float32), np.empty(len(weights), np.int32)
     for lane in range(len(balance)):
         docs = members[member_ptr[lane] : member_ptr[lane + 1]]
@@ -144,7 +153,10 @@ def _stretch(
     labelled: Ints,
     stretch: Floats,
 ) -> None:
-    """Raise each feature's squared scale in a class by its positive log-count ratio there."""
+    """Raise each feature's squared scale in a class by its positive log-count ratio there.
+
+    df: (n_features,) counts among the `labelled` records. stretch: (n_features, n_lanes), all 1.
+    """
     totals, touched = np.zeros(len(df), np.float32), np.empty(len(df), np.int32)
     n = len(labelled)
     for lane in range(len(member_ptr) - 1):
@@ -168,7 +180,12 @@ def _descend(
     stretch: Floats,
     weights: Floats,
 ) -> Floats:
-    """Minimise the squared hinge loss of every lane; fill `weights` and return the biases."""
+    """Minimise the squared hinge loss of every lane; fill `weights` and return the biases.
+
+    order: the records to visit, epoch after epoch. signs: (n_docs, n_lanes), 1 for a member and
+    else -1. positive_cost: (n_lanes,). weights, stretch: (n_features, n_lanes); `stretch` may be
+    empty.
+    """
     lanes = signs.shape[1]
     stretched = len(stretch) > 0
     alpha = np.zeros(signs.shape, np.float32)
@@ -217,6 +234,7 @@ def _descend(
 
 @kernel
 def _prune(weights: Floats, reach: Floats, floors: Floats) -> tuple[Ints, Ints, Floats]:
+    """Return, as sparse rows, the weights whose size times `reach` passes their lane's floor."""
     ptr = np.zeros(len(weights) + 1, np.int64)
     for feature in range(len(weights)):
         count = 0
