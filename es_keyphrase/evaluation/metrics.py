@@ -67,7 +67,7 @@ class Scores(TypedDict, total=False):
     top_k: dict[str, float]
 
 
-class Decisions:
+class LabelCounts:
     """A running count of right and wrong labels, record by record."""
 
     def __init__(self) -> None:

@@ -21,7 +21,7 @@ from ..labelling.neighbours import nearest
 from ..model import Hits, Model, Reading, Settings, balanced_sample, learn
 from ..model.settings import LearnOptions
 from ..text.records import Record
-from .tally import Evaluation, Tally, check_judgeable
+from .tally import Evaluation, EvaluationTally, check_judgeable
 
 _BATCH = 2_000
 _FOLDS = 5
@@ -67,7 +67,7 @@ def evaluate_model(
     options.check_test_file(file)
     loaded = model if isinstance(model, Model) else Model.load(model)
     settings = for_testing(loaded.settings, options.with_files_read(encoding))
-    tally = Tally("weights", loaded.can_label)
+    tally = EvaluationTally("weights", loaded.can_label)
     for batch in batched(read_records(file, settings.fields, encoding=encoding), _BATCH):
         tally.add(batch, loaded.read(batch), None)
         progress("Evaluating", tally.records, None)
@@ -144,7 +144,7 @@ def cross_validate(
     """Learn anew for each fold, so nothing about a record reaches the model that judges it."""
     folds = folds or _FOLDS
     classes = {label for record in records for label in record.labels}
-    tally = Tally(method, len(classes | settings.label_names.keys()) > 1)
+    tally = EvaluationTally(method, len(classes | settings.label_names.keys()) > 1)
     with_keywords = sum(bool(record.keywords) for record in records)
     check_judgeable(settings.fields, len(classes), tally.can_label, with_keywords)
     fold = assign_folds(records, folds)
@@ -182,7 +182,7 @@ def learn_and_test(
     batches = batched(tested, _BATCH)
     batch = next(batches, None)  # a wrong test file should fail before the long part
     model = learn(taught, settings, weights=weights, progress=progress)
-    neighbours, tally = _in_memory(model, taught), Tally(method, model.can_label)
+    neighbours, tally = _in_memory(model, taught), EvaluationTally(method, model.can_label)
     seen = set(map(fingerprint, taught))
     while batch:
         reading = model.read(batch)

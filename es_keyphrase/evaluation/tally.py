@@ -16,7 +16,7 @@ from .metrics import (
     Confidence,
     ConfusionRow,
     CoverageRow,
-    Decisions,
+    LabelCounts,
     Neighbourhood,
     NeighbourRow,
     Scores,
@@ -53,7 +53,7 @@ class Evaluation(Scores, total=False):
     keywords: list[KeywordScore]
 
 
-class Tally:
+class EvaluationTally:
     """The counts of one evaluation, over all its batches or folds.
 
     `can_label` says whether there were two classes to learn; if not, only keywords are judged.
@@ -62,8 +62,8 @@ class Tally:
     def __init__(self, method: Method, can_label: bool) -> None:
         self.method, self.can_label = method, can_label
         self.records = self.repeated = self._labelled = self._with_keywords = 0
-        self._decisions, self._peer = Decisions(), Decisions()
-        self._parents, self._has_parents = Decisions(), False
+        self._decisions, self._peer = LabelCounts(), LabelCounts()
+        self._parents, self._has_parents = LabelCounts(), False
         self._confidence = Confidence()
         self._neighbourhood: Neighbourhood | None = None
         self._unseen: set[str] = set()

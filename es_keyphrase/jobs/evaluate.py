@@ -22,7 +22,7 @@ from ..evaluation.offline import (
     for_testing,
     learn_and_test,
 )
-from ..evaluation.tally import Evaluation, Tally
+from ..evaluation.tally import Evaluation, EvaluationTally
 from ..files import Inputs, read_records
 from ..model import Hits, Reading, Settings, balanced_sample
 from ..text.records import Record
@@ -80,7 +80,7 @@ def _test_live(
     model = live.model
     filters = labelled(live) + user_filter(options.filter)
     settings = for_testing(model.settings, replace(options, filter=None))
-    tally = Tally(
+    tally = EvaluationTally(
         method, model.can_label and not (live.state.live and live.state.live.keywords_only)
     )
 

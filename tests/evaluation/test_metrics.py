@@ -6,7 +6,7 @@ import pytest
 from sklearn import metrics as reference
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from es_keyphrase.evaluation.metrics import Confidence, Decisions, Neighbourhood
+from es_keyphrase.evaluation.metrics import Confidence, LabelCounts, Neighbourhood
 
 
 @pytest.mark.parametrize("most", [1, 3])
@@ -14,7 +14,7 @@ def test_scores_equal_scikit_learn(most):
     chance = random.Random(most)
     gold = [chance.sample("ABCDE", chance.randint(1, most)) for _ in range(200)]
     given = [chance.sample("BCDEF", chance.randint(0, most)) for _ in range(200)]
-    decisions = Decisions()
+    decisions = LabelCounts()
     for labels, decided in zip(gold, given, strict=True):
         decisions.add(labels, decided, decided)
 
@@ -31,7 +31,7 @@ def test_scores_equal_scikit_learn(most):
 
 
 def test_top_k_and_confusions():
-    decisions = Decisions()
+    decisions = LabelCounts()
     decisions.add(["A"], ["A"], "ABCDE")
     decisions.add(["C"], ["A"], "ABCDE")
     decisions.add(["C"], ["A"], "ABDEC")
