@@ -9,15 +9,22 @@ from typing import Any, Literal
 from ..core import limits
 from ..core.errors import InputError, LimitError, SettingsError
 
+_INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff]")
 _ONLY_TEXT = frozenset([str]).issuperset
 _UNBRACKETED = r"(?![^()]{0,200}\))"  # nothing separates inside t(9;22)
 SEPARATOR = re.compile(r"(?:[;|\n\t•]|·(?!\d))" + _UNBRACKETED)
 COMMA = re.compile("," + _UNBRACKETED)
 _COMMA_OUTSIDE_NUMBERS = re.compile(r"(?:(?<!\d),|,(?!\d))" + _UNBRACKETED)
 
-NULLS = frozenset(("NULL", "null", "(null)", "\\N", "#N/A", "nan", "NaN", "NaT", "<NA>"))
+NULLS = frozenset(
+    (
+        *("NULL", "Null", "null", "(NULL)", "(null)", "<null>", "\\N"),
+        *("#N/A", "#NA", "#NULL!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#DIV/0!", "(blank)"),
+        *("nan", "NaN", "NAN", "-nan", "NaT", "<NA>"),
+    )
+)
 """What databases, spreadsheets and data frames write in a cell that has no value."""
-MISSING_MARKS = NULLS | {"NA", "N/A", "n/a", "None"}
+MISSING_MARKS = NULLS | {"NA", "N/A", "n/a", "N.A.", "n.a.", "None"}
 """Those, and the marks that may also be someone's code."""
 
 NaMeaning = Literal["missing", "label"]
@@ -180,7 +187,7 @@ def _tidy(values: list[str]) -> tuple[str, ...]:
 def tidy(label: str) -> str:
     """Drop from a label the differences that nobody can see."""
     if not label.isascii():
-        label = unicodedata.normalize("NFC", label.replace("\xa0", " "))
+        label = unicodedata.normalize("NFC", _INVISIBLE.sub("", label).replace("\xa0", " "))
     return label.strip()
 
 

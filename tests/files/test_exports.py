@@ -92,7 +92,7 @@ def test_a_repeated_column_of_labels_gives_them_all(save, second):
     assert [labels for *_, labels in read(path)] == [("bug", "ui"), ("docs",), ()]
 
 
-@pytest.mark.parametrize("mark", ["NULL", "\\N", "#N/A", "nan", "<NA>"])
+@pytest.mark.parametrize("mark", ["NULL", "\\N", "#N/A", "nan", "<NA>", "#VALUE!", "Null"])
 def test_a_null_is_no_label(save, mark):
     assert read(save("a.csv", f"id,text,labels\n1,a,{mark}\n")) == [("1", "a", ())]
 
@@ -103,6 +103,11 @@ def test_a_null_is_no_label(save, mark):
 )
 def test_an_array_in_braces_is_a_list_of_labels(save, cell, labels):
     assert read(save("a.tsv", f"id\ttext\tlabels\n1\ta\t{cell}\n")) == [("1", "a", labels)]
+
+
+def test_an_invisible_character_makes_no_second_label(save):
+    path = save("a.csv", "id,text,labels\n1,a,flu\u200b\n2,b,\u200eflu\n")
+    assert [labels for *_, labels in read(path)] == [("flu",), ("flu",)]
 
 
 def labelled(*labels):
