@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ..text.records import COMMA, SEPARATOR, split_list
+from ..text.records import LIST_COMMA, SEPARATOR, split_list
 
 _CODE = re.compile(r"\S*\d\S*")
 _DECIMAL_COMMA = re.compile(r"[A-Za-z]?\d+,\d")
@@ -53,7 +53,7 @@ def _unquoted(quoted: str) -> str:
 def split_labels(cell: str, at_commas: bool) -> list[str]:
     parts = written_list(cell)
     if parts is None:
-        parts = split_list(cell, COMMA if at_commas else None)
+        parts = split_list(cell, LIST_COMMA if at_commas else None)
     return [part.strip() for part in parts if part.strip()]
 
 
@@ -71,7 +71,7 @@ class LabelColumn:
 
 
 def _has_bare_comma(cell: str) -> bool:
-    return bool("," in cell and COMMA.search(cell)) and not _is_parted(cell)
+    return bool("," in cell and LIST_COMMA.search(cell)) and not _is_parted(cell)
 
 
 def _is_parted(cell: str) -> bool:

@@ -13,7 +13,7 @@ _INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff]")
 _ONLY_TEXT = frozenset([str]).issuperset
 _UNBRACKETED = r"(?![^()]{0,200}\))"  # nothing separates inside t(9;22)
 SEPARATOR = re.compile(r"(?:[;|\n\t•]|·(?!\d))" + _UNBRACKETED)
-COMMA = re.compile("," + _UNBRACKETED)
+LIST_COMMA = re.compile("," + _UNBRACKETED)
 _COMMA_OUTSIDE_NUMBERS = re.compile(r"(?:(?<!\d),|,(?!\d))" + _UNBRACKETED)
 
 NULLS = frozenset(
