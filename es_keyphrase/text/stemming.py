@@ -20,6 +20,10 @@ _CASE_ENDING = re.compile(
           | (?<=[^αεο]ι) )$""",
     re.VERBOSE,
 )
+# Snowball takes a last `i` or `a` for an ending: in Spanish, `tipo II` would be `tipo I`.
+_NUMERALS = {
+    tens + unit for tens in ("", "x", "xx") for unit in ("i", "ii", "iii", "vi", "vii", "viii")
+} | {"ia", "iia", "iiia"}
 _IRREGULAR = {"ηπαρ": "ηπατοσ", "ιο": "ιοσ"}
 # Β12, Τ4, the Β of hepatitis and the numeral ΙΙ are typed in either alphabet.
 _LETTER_NAME = re.compile("[αβεζηικμνορτυχ][0-9.]*|ιιι?")
@@ -34,7 +38,13 @@ def stemmer(language: str, version: int) -> Rewrite:
         return _regular(language, snowball)
     if language in ("english", "porter"):
         return english_stemmer(snowball)
-    return fold_for_stemming(language, lemmatised(language, _regular(language, snowball)))
+    stem = fold_for_stemming(language, lemmatised(language, _regular(language, snowball)))
+    return lambda word: word if word in _NUMERALS or _is_initials(word) else stem(word)
+
+
+def _is_initials(word: str) -> bool:
+    """Two Latin letters have no ending to lose: the Spanish `OI` is not `O`."""
+    return len(word) == 2 and word.isascii()
 
 
 def _regular(language: str, snowball: Rewrite) -> Rewrite:

@@ -213,3 +213,8 @@ def test_a_repeated_sentence_gives_no_term_with_its_verb():
     model = trained(*["The remote login fails. The canteen menu lacks vegan meals."] * 3)
     assert not [text for text in model.terms.texts[: model.terms.n_whole] if "ails" in text]
     assert not [text for text in shown(model) if "lacks" in text]
+
+
+def test_a_list_has_one_of_a_roman_and_an_arabic_numeral():
+    ranked = [(0, "type 2 diabet", 9), (1, "type ii diabet", 5), (2, "type 3 diabet", 4)]
+    assert list(without_repeats(ranked)) == [0, 2]

@@ -58,3 +58,11 @@ def test_spellings_of_one_word_share_its_stem(language, groups):
         assert len(stems) == 1, group
         found += stems
     assert len(set(found)) == len(found)
+
+
+@pytest.mark.parametrize(
+    "language", ["spanish", "italian", "portuguese", "french", "romanian", "catalan", "finnish"]
+)
+def test_roman_numerals_and_initials_keep_apart(language):
+    corpus = Analyzer([language]).analyze_texts(["I II III IIA VI VII VIII XI XII XIII O OI"])
+    assert len(set(corpus.stem.tolist())) == 12

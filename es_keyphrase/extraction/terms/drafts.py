@@ -32,6 +32,7 @@ _CROWDED = 30_000  # words: a smaller collection has room in its lists for humbl
 _SHARPNESS = 1.5  # the power of a score: being one record's subject beats passing mentions
 _HIGHEST_SCORE = 2.5  # so that a title that a few records repeat does not outweigh a topic
 _PART_VOTE = 0.05  # on the spelling, of a word inside a longer phrase
+_PHRASE_PART_VOTE = 0.5  # and of several words there
 _BOUND_COHESION = 0.04
 _LOOSE_COHESION = 0.5
 _LOOSE_RECORDS = 5
@@ -104,11 +105,8 @@ def shared_phrases(words: Words, groups: Ints, least: int, ranker: Ranker) -> Sh
     settings = grammar.settings_of(words, start, end)
     used = grammar.usage(settings, phrase, votes, size)
     # Of `testis` and `testicular`, which share a stem, the noun is the one that stands alone.
-    votes = np.where(
-        (settings & grammar.IS_WHOLE == grammar.IS_WHOLE) | (end - start > 1),
-        votes,
-        _PART_VOTE * votes,
-    )
+    part_vote = np.where(end - start > 1, _PHRASE_PART_VOTE, _PART_VOTE)
+    votes = votes * np.where(settings & grammar.IS_WHOLE == grammar.IS_WHOLE, 1, part_vote)
     is_keyword = marked(row[best], size) & enough
     kept = is_keyword | (used.nominal > 0)
     used = grammar.Usage(*(column[kept] for column in used))

@@ -7,6 +7,7 @@ import numpy as np
 from ...core.sparse import Floats, Ints
 
 _SAME_RECORDS = 0.6  # the share of a term's records that a longer one must have to repeat it
+_NUMERALS = {"ii": "2", "iii": "3"}  # `type II diabetes` repeats `type 2 diabetes`
 
 
 def distinctiveness(counts: Ints, size: float, background: Ints, total: float) -> Floats:
@@ -33,6 +34,8 @@ def without_repeats(ranked: Iterable[tuple[int, str, int]]) -> Iterator[int]:
     kept: dict[str, int] = {}
     inside: dict[str, int] = {}  # for each part of a kept entry, the most records of one
     for number, stems, records in ranked:
+        if "ii" in stems:
+            stems = " ".join(_NUMERALS.get(it, it) for it in stems.split())
         parts = parts_of(stems)
         if inside.get(stems, 0) >= _SAME_RECORDS * records or stems in kept:
             continue
