@@ -164,7 +164,7 @@ class Analyzer:
                 f"Record {records[doc].id!r}" if records[doc].id else "The text",
                 "each unbroken run counts as one word."
                 if self.version == 1
-                else "search finds any part of it, but its keywords are whole runs.",
+                else "search finds any part of it, but its keywords are only rough.",
             )
 
 
