@@ -79,12 +79,12 @@ def test_an_index_at_its_limit_on_fields_is_refused_with_ways_that_work(
     limit = "index.mapping.total_fields.limit"
     indices.create(es, index_name, indices.records(9), settings={limit: 10})
 
-    with pytest.raises(ClusterError, match=rf"would have 37\. Raise its {limit}"):
+    with pytest.raises(ClusterError, match=rf"would have 38\. Raise its {limit}"):
         es_keyphrase.import_model(through, index_name, model, in_place=True)
     assert proxy.writes() == []
 
     assert es_keyphrase.import_model(through, index_name, model, into=f"{index_name}-copy")["model"]
-    es.indices.put_settings(index=index_name, settings={limit: 37})
+    es.indices.put_settings(index=index_name, settings={limit: 38})
     assert es_keyphrase.import_model(through, index_name, model, in_place=True)["written"] == 9
 
 
