@@ -70,7 +70,9 @@ class _Cut(NamedTuple):
     """A chunk as its reader sees it, and what `words.cut` makes of it."""
 
     chunk: _Chunk
-    edits: dict[int, list[Edit]]
+    ptr: Ints  # the boundaries of its texts among the words
+    stored_start: Ints  # in each word's own text, as it is stored
+    stored_end: Ints
     start: Ints
     end: Ints
     shape: Ints
@@ -126,6 +128,7 @@ class Analyzer:
 
     def _cut(self, texts: list[str]) -> _Cut:
         chunk, version = _Chunk(texts, self.version), self.version
+        offsets = chunk.offsets
         edits: dict[int, list[Edit]] = {}
         if version > 1:
             places, runs = find_suspects(chunk.codes, chunk.kinds)
@@ -136,20 +139,18 @@ class Analyzer:
         start, end, shape, keys = cut(chunk.codes, chunk.kinds, _SEED, version, self._suffixed)
         if version > 1:
             mark_addresses(chunk.joined, runs, start, shape)
-        return _Cut(chunk, edits, start, end, shape, keys)
+        stored = stored_spans(edits, offsets, start, end) if edits else (start, end)
+        left, right, ptr = _in_segments(*stored, offsets)
+        return _Cut(chunk, ptr, left, right, start, end, shape, keys)
 
     def _numbered(self, words: _Cut, lexicon: Lexicon) -> tuple[_Columns, Ints]:
         """Return a chunk's words, and the boundaries of its texts among them."""
-        chunk, edits, start, end, shape, keys = words
+        chunk, ptr, left, right, start, end, shape, keys = words
         form = lexicon.number(keys, chunk.joined, start, end)
         role = lexicon.form_role.values.take(form)
-        left, right, ptr = _in_segments(start, end, chunk.offsets)
         gap, marks, stop = find_gaps(
             chunk.codes, chunk.kinds, start, end, shape, role, ptr, self.version
         )
-        for segment, own in edits.items():
-            span = slice(ptr[segment], ptr[segment + 1])
-            left[span], right[span] = stored_spans(own, left[span], right[span])
         return _Columns(form, stop, left, right, gap, marks, shape.copy()), ptr
 
     def _warn_of_script(self, corpus: Corpus, records: Sequence[Record]) -> None:

@@ -50,7 +50,7 @@ _LINK_END = re.compile(_TARGET)
 _FENCE = re.compile(r"(?<![^\n])(?:```|~~~)[\w+#-]*(?=\s|$)(?! \w)")
 _EMPHASIS = re.compile(r"(?<![\w*`~])(?:[*_`]++|~~)(?=\w)|(?<=[^\W_])(?:[*_`]++|~~)(?!\w)")
 _HEADING = re.compile(r"(?<![^\n])#{1,6} .*")
-_TABLE_ROW = re.compile(r"(?<![^\n])\|.*")
+_TABLE_ROW = re.compile(r"(?<![^\n])\|(?!>).*")  # `|>` quotes a line of mail
 _LINE_END = re.compile(r"[-‐\u00ad][ \t]*+(?:\r\n?|\n|\f)[ \t]*+(?=([^\W\d_]+))")
 _LAST_PIECE = re.compile(r"(-?)([^\W\d_]*)$")
 _ANY_START = re.compile(rf"[{re.escape(SIGNS)}]|[-‐\u00ad](?=\s)")
@@ -103,12 +103,20 @@ def edited(text: str, edits: list[Edit]) -> str:
     return "".join(pieces) + text[done:]
 
 
-def stored_spans(edits: list[Edit], start: Ints, end: Ints) -> tuple[Ints, Ints]:
-    """Map the spans of words in the edited text back to the stored text."""
-    first, last, shown = np.array([(it.start, it.end, len(it.shown)) for it in edits]).T
+def stored_spans(
+    edits: dict[int, list[Edit]], offsets: Ints, start: Ints, end: Ints
+) -> tuple[Ints, Ints]:
+    """Map the spans of words in some edited texts, joined, back to the stored texts, joined.
+
+    `edits` go by the number of their text, and `offsets` says where each stored text begins.
+    """
+    rows = [(i, it.start, it.end, len(it.shown)) for i, own in edits.items() for it in own]
+    text, first, last, shown = np.array(rows).T
+    first, last = first + offsets[text], last + offsets[text]
     removed = pointers(last - first - shown)  # before each edit, and after the last
     shown_from = first - removed[:-1]
     before_start = (shown_from + shown).searchsorted(start, "right")
+    removed = removed.astype(start.dtype)
     return start + removed[before_start], end + removed[shown_from.searchsorted(end)]
 
 

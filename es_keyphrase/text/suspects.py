@@ -12,7 +12,8 @@ from .words import ADDRESS
 
 _IS_SIGN = np.array([chr(code) in SIGNS for code in range(128)])
 _AT, _COLON, _SLASH, _SOFT_HYPHEN, _W = map(ord, "@:/\u00adW")
-_LESS, _AMPERSAND, _HASH, _BAR, _CLOSING_SQUARE, _OPENING_ROUND = map(ord, "<&#|](")
+_LESS, _GREATER, _AMPERSAND, _HASH, _BAR, _STAR, _UNDERSCORE = map(ord, "<>&#|*_")
+_OPENING_SQUARE, _CLOSING_SQUARE, _OPENING_ROUND = map(ord, "[](")
 
 _TAIL = r"""[^\s<>"]*"""
 _ADDRESS = re.compile(
@@ -50,11 +51,21 @@ def _may_be_markup(codes: Ints, kinds: Ints, at: int) -> bool:
     """Rule out most of the signs in plain text, which saves a pattern's work for each."""
     code, following = codes[at], at + 1
     if code == _HASH or code == _BAR:
-        return bool(kinds[at - 1] == NEWLINE or codes[at - 1] == 0)
+        return bool(kinds[at - 1] == NEWLINE or codes[at - 1] == 0) and codes[following] != _GREATER
+    if code == _OPENING_SQUARE:  # it opens a link only if the next bracket closes one
+        while codes[following] not in (_OPENING_SQUARE, _CLOSING_SQUARE, 0):
+            following += 1
+        return bool(codes[following] == _CLOSING_SQUARE and codes[following + 1] == _OPENING_ROUND)
     if code == _CLOSING_SQUARE:
         return bool(codes[following] == _OPENING_ROUND)
     if code == _LESS or code == _AMPERSAND:
-        return bool(kinds[following] != BLANK)
+        return bool(kinds[following] != BLANK and kinds[following] != DIGIT)
+    if (code == _STAR or code == _UNDERSCORE) and codes[following] != code:
+        # Alone, it marks emphasis neither inside a word nor between spaces.
+        inside = kinds[at - 1] <= DIGIT and kinds[following] <= DIGIT
+        spaced = kinds[at - 1] in (BLANK, NEWLINE) and kinds[following] in (BLANK, NEWLINE)
+        if inside or spaced:
+            return False
     return bool(code != codes[at - 1])  # a row of stars is looked at once
 
 

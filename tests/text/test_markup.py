@@ -88,3 +88,7 @@ def test_spans_are_ordered_and_records_do_not_affect_each_other(texts):
         ]
         assert [0, *edges, len(text)] == sorted([0, *edges, len(text)])
         assert all(text[start] in "a&" for start in alone.start)
+
+
+def test_a_quoted_line_of_mail_is_no_row_of_a_table():
+    assert read("The heat\n|> pump") == "The heat pump"

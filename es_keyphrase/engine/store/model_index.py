@@ -9,6 +9,11 @@ from ..client.failures import RequestError
 from ..write.creation import create
 from .state import State
 
+_OWN_TEMPLATE = (
+    "An index template of yours matches that name. Narrow its pattern, or add an empty template "
+    "of higher priority for '@*.keyphrase-models'."
+)
+
 
 def prepare_model_index(cluster: Cluster, state: State) -> None:
     """Create a state's model index unless it is there, and take off what a template gave it.
@@ -24,7 +29,7 @@ def prepare_model_index(cluster: Cluster, state: State) -> None:
             return  # it is there, and this user may only write records
         if error.status != 404:
             raise
-        create(cluster, name, orjson.loads(mapping_text("model-index.json")))
+        create(cluster, name, orjson.loads(mapping_text("model-index.json")), _OWN_TEMPLATE)
         reply = cluster.call("GET", path(name), params={"flat_settings": True})
     if "blob" not in reply.get(name, {}).get("mappings", {}).get("properties", ()):
         raise ModelError(f"{name!r} exists and is not a store of models. Rename or delete it.")

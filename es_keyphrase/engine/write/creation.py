@@ -12,6 +12,7 @@ from ..store.mapping import additions
 from .indices import Index
 
 _OF_PLUGINS = ("index.plugins.",)
+_REMEDY = "Choose another name, or correct the index template or the field names."
 # Elastic Serverless manages these itself, and refuses them.
 _MANAGED = (
     "index.auto_expand_replicas",
@@ -39,8 +40,8 @@ def missing_mapping(index: Index, layout: Layout) -> dict[str, Any] | None:
     return body
 
 
-def create(cluster: Cluster, name: str, body: Mapping[str, Any]) -> bool:
-    """Create an index, and return False if it was there."""
+def create(cluster: Cluster, name: str, body: Mapping[str, Any], remedy: str = _REMEDY) -> bool:
+    """Create an index, and return False if it was there. A refusal names the `remedy`."""
     try:
         cluster.call("PUT", path(name), body)
     except RequestError as error:
@@ -53,11 +54,10 @@ def create(cluster: Cluster, name: str, body: Mapping[str, Any]) -> bool:
         optional = _OF_PLUGINS if any(key.startswith(_OF_PLUGINS) for key in settings) else _MANAGED
         fewer = {key: value for key, value in settings.items() if not key.startswith(optional)}
         if fewer != settings:
-            return create(cluster, name, {**body, "settings": fewer})
+            return create(cluster, name, {**body, "settings": fewer}, remedy)
         # This request holds no record, so the server's reason quotes none.
         raise ClusterError(
-            f"The cluster would not create {name!r}: {error.reasons}. Choose another name, or "
-            "correct the index template or the field names."
+            f"The cluster would not create {name!r}: {error.reasons}. {remedy}"
         ) from None
     return True
 

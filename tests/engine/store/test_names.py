@@ -125,7 +125,10 @@ def test_what_a_wider_template_gave_is_undone_by_whichever_run_may(
     proxy, through, cluster, es, index_name, documents, model, template
 ):
     theirs = f"{index_name}-all"
-    mappings = {"_routing": {"required": True}, "_source": {"includes": ["text"]}}
+    mappings = {"_source": {"includes": ["text"]}}
+    # Elasticsearch lets no request overrule a template's routing; the next test covers that.
+    if cluster.client.info()["version"].get("distribution") == "opensearch":
+        mappings["_routing"] = {"required": True}
     template(f"*{index_name}*", mappings=mappings, aliases={theirs: {}})
     proxy.on("/_aliases", FORBIDDEN, times=indices.ALWAYS)
 
@@ -138,6 +141,26 @@ def test_what_a_wider_template_gave_is_undone_by_whichever_run_may(
     es.indices.put_alias(index=model_index(index_name), name=theirs)
     es_keyphrase.enrich(cluster, index_name)
     assert not es.indices.exists_alias(name=theirs)
+
+
+def test_a_template_that_cannot_be_overruled_is_refused_with_a_way_that_works(
+    cluster, es, index_name, documents, model, template
+):
+    source = {"properties": {"host": {"type": "keyword"}}}
+    template(
+        f"*{index_name}*",
+        mappings={"_routing": {"required": True}, "properties": {"source": source}},
+    )
+
+    with pytest.raises(ClusterError, match="empty template of higher priority"):
+        es_keyphrase.import_model(cluster, index_name, model, in_place=True)
+
+    ours = f"{index_name}-models"
+    es.indices.put_index_template(name=ours, index_patterns=[model_index(index_name)], priority=9)
+    try:
+        assert es_keyphrase.import_model(cluster, index_name, model, in_place=True)["written"]
+    finally:
+        es.indices.delete_index_template(name=ours)
 
 
 def test_a_lifecycle_policy_is_taken_off_the_model_index(proxy, through, mined):
