@@ -31,6 +31,9 @@ class Runs(NamedTuple):
     def only(self, kept: Any) -> "Runs":
         return Runs(self.start[kept], self.end[kept], self.key[kept])
 
+    def among(self, keys: SortedKeys) -> "Runs":
+        return self.only(keys.find(self.key) >= 0)
+
     def words(self) -> Ints:
         return spanned(self.start, self.end)[1]
 
@@ -47,15 +50,15 @@ class Boilerplate:
     def mask(self, corpus: Corpus) -> Bools:
         """Tell which words are boilerplate: (n_words,). A text that holds nothing else has none."""
         masked = np.zeros(len(corpus.form), np.bool_)
-        if len(self._sentences):
-            runs = sentences_of(corpus)
-            masked[runs.only(self._sentences.find(runs.key) >= 0).words()] = True
+        # Most single texts hold none of the keys, and each step on no runs would still cost time.
+        if len(self._sentences) and len((runs := sentences_of(corpus).among(self._sentences)).key):
+            masked[runs.words()] = True
         if len(self._headings):
             clauses = short_clauses(corpus)
-            runs = clauses.only(self._headings.find(clauses.key) >= 0)
-            introduces, stands_out = heading_styles(corpus, runs)
-            masked[runs.only(introduces | stands_out).words()] = True
-            masked[_signatures(corpus, clauses, runs.end[introduces]).words()] = True
+            if len((runs := clauses.among(self._headings)).key):
+                introduces, stands_out = heading_styles(corpus, runs)
+                masked[runs.only(introduces | stands_out).words()] = True
+                masked[_signatures(corpus, clauses, runs.end[introduces]).words()] = True
         if masked.any():
             ptr = corpus.segment_ptr
             whole = np.flatnonzero(marked_in_runs(~masked, ptr) == 0)

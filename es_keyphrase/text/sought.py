@@ -51,7 +51,7 @@ class _Lists(NamedTuple):
     kin: dict[str, list[str]]
     prefixes: tuple[str, ...]
     suffixes: tuple[str, ...]
-    pairs: tuple[list[str], ...]
+    pairs: tuple[tuple[str, str], ...]  # how a closed compound begins, and its first part
 
 
 def sought(analyzer: Analyzer, phrase: str) -> Sought:
@@ -175,13 +175,13 @@ class _Typed:
         elif word.isdigit():
             if len(word) > 4 and (thousands := _THOUSANDS.fullmatch(word)):
                 yield thousands[1], thousands[2]
-        else:
+        elif word.startswith(self.lists.prefixes) or word.endswith(self.lists.suffixes):
             heads = [head for head in self.lists.prefixes if word.startswith(head)]
             heads += [word.removesuffix(it) for it in self.lists.suffixes if word.endswith(it)]
             heads = [it for it in heads if min(len(it), len(word) - len(it)) > 1]
             heads = [it for it in heads if max(len(it), len(word) - len(it)) >= _SHORTEST_PART]
             yield from ((head, word[len(head) :]) for head in heads)
-        heads = [a for a, b in self.lists.pairs if word.startswith(a + b.removesuffix("e"))]
+        heads = [head for joined, head in self.lists.pairs if word.startswith(joined)]
         yield from ((head, word[len(head) :]) for head in heads)
 
     def _may_be_one_word(self, left: str, right: str, second: int) -> bool:
@@ -208,5 +208,5 @@ def _lists(languages: tuple[str, ...]) -> _Lists:
         {word: [it for it in family if it != word] for family in kin for word in family},
         tuple(word for line in families(joined("prefixes")) for word in line),
         tuple(word for line in families(joined("suffixes")) for word in line),
-        tuple(families(joined("pairs"))),
+        tuple((head + tail.removesuffix("e"), head) for head, tail in families(joined("pairs"))),
     )

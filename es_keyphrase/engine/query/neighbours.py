@@ -14,6 +14,7 @@ from .hits import PAGE, Retrieved, found, in_order, pages, request, send, stored
 from .queries import (
     Query,
     Space,
+    any_of,
     has_id,
     label_filters,
     more_like_this,
@@ -63,8 +64,10 @@ def nearest(
 
     def body(row: list[Query], script: bool) -> dict[str, Any]:
         if skips and len(row) > _FEW_CLAUSES:
-            best = request(live, space.dot_product(row, filters), fetched, texts, fields)
-            return best | {"rescore": space.rescorer(fetched + _SPARE_HITS, script)}
+            # Nearly every record is filled, so testing that last spares the cluster a tenth.
+            best = request(live, narrowed(any_of(row), filters), fetched, texts, fields)
+            rescore = space.rescorer(fetched + _SPARE_HITS, script)
+            return best | {"post_filter": space.filled, "rescore": rescore}
         # Equal scores are common, and would else fall as the records happened to be written.
         scored = space.cosine(row, filters, script)
         return in_order(live, request(live, scored, fetched, texts, fields))

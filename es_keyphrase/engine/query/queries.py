@@ -53,15 +53,13 @@ class Space(NamedTuple):
     filled: Query
     even_norms: bool = False  # so that the best cosines are among the best dot products
 
-    def dot_product(self, clauses: Sequence[Query], filters: Sequence[Query]) -> Query:
-        return narrowed(any_of(clauses), [self.filled, *filters])
-
     def cosine(self, clauses: Sequence[Query], filters: Sequence[Query], script: bool) -> Query:
         """Score the records that pass the filters by `clauses`, over their stored norm."""
-        return vectors.over_norm(self.dot_product(clauses, filters), self.norm, script)
+        dot_product = narrowed(any_of(clauses), [self.filled, *filters])
+        return vectors.over_norm(dot_product, self.norm, script)
 
     def rescorer(self, window: int, script: bool) -> dict[str, Any]:
-        """Turn the best `window` hits of `dot_product` into cosines."""
+        """Turn the best `window` dot products into cosines."""
         divided = vectors.over_norm({"match_all": {}}, self.norm, script)
         return {
             "window_size": window,
