@@ -16,7 +16,7 @@ import orjson
 from es_keyphrase.extraction.bayes import BINS, NO_EDGE, SHIPPED, Bayes, Firmness
 from es_keyphrase.extraction.boundaries import Boundaries
 from es_keyphrase.extraction.features import FEATURES
-from es_keyphrase.extraction.learning import HeldOut, KeywordLesson, examples, teach
+from es_keyphrase.extraction.learning import HeldOutCandidates, KeywordLesson, examples, teach
 from es_keyphrase.extraction.statistics import Statistics
 from es_keyphrase.text.analyzer import Analyzer
 from es_keyphrase.text.records import Fields, Record
@@ -43,11 +43,11 @@ def records(data: Path, name: str, split: str) -> list[Record]:
     return [Fields().record(row) for row in common.load(data, name, split)]
 
 
-def situations(name: str, train: list[Record]) -> dict[str, list[HeldOut]]:
+def situations(name: str, train: list[Record]) -> dict[str, list[HeldOutCandidates]]:
     """Return trials that stand for the collections that users have: small or large, and so on."""
     analyzer = Analyzer(LANGUAGES[name])
     chance = np.random.default_rng(0)
-    made: dict[str, list[HeldOut]] = {kind: [] for kind in _FIRMNESS}
+    made: dict[str, list[HeldOutCandidates]] = {kind: [] for kind in _FIRMNESS}
     for part, corpus in enumerate(map(analyzer.analyze, _lengths(train))):
         gold = [record.keywords for record in train]
         held = np.arange(part, len(train), _PARTS)
@@ -74,12 +74,12 @@ def _lengths(train: list[Record]) -> Iterator[list[Record]]:
         yield [Record(r.id, tuple((f, text[:most]) for f, text in r.texts)) for r in train]
 
 
-def _balanced(trials: list[HeldOut]) -> list[HeldOut]:
+def _balanced(trials: list[HeldOutCandidates]) -> list[HeldOutCandidates]:
     weight = _KEYWORDS / sum(trial.keyword.sum() for trial in trials)
     return [trial._replace(weight=weight) for trial in trials]
 
 
-def fit(sets: Iterable[dict[str, list[HeldOut]]]) -> dict[str, Bayes]:
+def fit(sets: Iterable[dict[str, list[HeldOutCandidates]]]) -> dict[str, Bayes]:
     sets = list(sets)
     tables = {}
     for kind, firmness in _FIRMNESS.items():
@@ -90,7 +90,7 @@ def fit(sets: Iterable[dict[str, list[HeldOut]]]) -> dict[str, Bayes]:
     return tables
 
 
-def _edges(trials: list[HeldOut]) -> np.ndarray:
+def _edges(trials: list[HeldOutCandidates]) -> np.ndarray:
     """Cut each feature at the quantiles of the keywords' values."""
     keyword = np.concatenate([trial.keyword[trial.rows] for trial in trials])
     weight = np.concatenate([trial.weight / trial.chance for trial in trials])[keyword]

@@ -64,7 +64,7 @@ def learn_keywords(
     return KeywordModel(settings, boundaries, Ranker(lesson.statistics(taught), bayes), len(taught))
 
 
-class HeldOut(NamedTuple):
+class HeldOutCandidates(NamedTuple):
     """Records with keywords, beside statistics that never saw them, as with new text."""
 
     statistics: Statistics
@@ -76,7 +76,7 @@ class HeldOut(NamedTuple):
     weight: float = 1.0
 
 
-def teach(prior: Bayes, trials: Sequence[HeldOut], firmness: Firmness) -> Bayes:
+def teach(prior: Bayes, trials: Sequence[HeldOutCandidates], firmness: Firmness) -> Bayes:
     """Fit the tables on the trials' examples, starting from `prior`."""
     keyword = np.concatenate([trial.keyword[trial.rows] for trial in trials])
     stands_for = np.concatenate([trial.weight / trial.chance for trial in trials])
@@ -89,7 +89,7 @@ def teach(prior: Bayes, trials: Sequence[HeldOut], firmness: Firmness) -> Bayes:
     return bayes.calibrated(*map(np.concatenate, zip(*shown, strict=True)))
 
 
-def examples(trials: Sequence[HeldOut]) -> Floats:
+def examples(trials: Sequence[HeldOutCandidates]) -> Floats:
     """Return the features of the trials' examples: (n_features, n_examples)."""
     return np.hstack([all_features(t.words, t.found, t.rows, t.statistics) for t in trials])
 
@@ -122,7 +122,7 @@ class KeywordLesson:
             tables |= count_keywords(words, found, self._gold(taught))
         return replace(Statistics.of_nothing(), records=len(docs), **tables)
 
-    def trials(self, taught: Ints) -> list[HeldOut]:
+    def trials(self, taught: Ints) -> list[HeldOutCandidates]:
         """Hold out each fold of the taught records in turn."""
         if not len(taught):
             return []
@@ -132,7 +132,7 @@ class KeywordLesson:
             for k in np.unique(fold)
         ]
 
-    def trial(self, docs: Ints, statistics: Statistics) -> HeldOut:
+    def trial(self, docs: Ints, statistics: Statistics) -> HeldOutCandidates:
         """Take every keyword of some records as an example, and a sample of other candidates."""
         words, found = self._read(docs)
         keyword = self._gold(docs).marks(found)
@@ -141,7 +141,7 @@ class KeywordLesson:
         chance = np.minimum(found.count, 50) / max(np.minimum(found.count, 50).sum(), 1) * wanted
         chance = np.where(keyword, 1, np.minimum(chance, 1))
         rows = np.flatnonzero(np.random.default_rng(0).random(len(chance)) < chance)
-        return HeldOut(statistics, words, found, keyword, rows, chance[rows])
+        return HeldOutCandidates(statistics, words, found, keyword, rows, chance[rows])
 
     def _folds(self, docs: Ints) -> Ints:
         """Deal records into folds, copies of a text into the same one."""

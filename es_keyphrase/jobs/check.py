@@ -20,7 +20,7 @@ from ..engine.write.copy_mapping import copy_index, what_a_copy_lacks
 from ..engine.write.indices import Index
 from ..engine.write.sync import Run
 from .common.findings import Finding, ok, problem, remark
-from .common.readiness import problems
+from .common.readiness import obstacles
 from .common.survey import Survey
 from .common.writing import choose_target, keywords_only, settings_for
 from .mine import MineOptions
@@ -108,7 +108,7 @@ def _check_index(
     findings, layout = result["findings"], switch.next_layout(cluster, state)
     sources = indices.describe(cluster, state.source)
     survey = Survey(cluster, state, settings.fields)
-    if not (found := problems(cluster, state, settings, run, fill=options.fill, learns=True)):
+    if not (found := obstacles(cluster, state, settings, run, fill=options.fill, learns=True)):
         try:
             preflight.scan(cluster, state, run, updates=options.fill)
         except ClusterError as error:

@@ -22,7 +22,7 @@ from ..model import Model, Settings, balanced_sample, learn
 from ..model.settings import LearnOptions
 from ..text.records import Record
 from .common.carrying import inherit
-from .common.readiness import nothing_to_mine, problems
+from .common.readiness import nothing_to_mine, obstacles
 from .common.survey import Survey
 from .common.writing import (
     SliceOptions,
@@ -126,7 +126,7 @@ def inspect(
     resumed: bool = False,
 ) -> None:
     """Refuse what `check` calls a problem. The caller sees to `preflight.scan`."""
-    if found := problems(cluster, state, settings, run, fill=fill, learns=learns):
+    if found := obstacles(cluster, state, settings, run, fill=fill, learns=learns):
         raise found[0]
     if fill and not resumed:
         finding = Survey(cluster, state, settings.fields).disk(only_keywords)[1]

@@ -19,7 +19,7 @@ from .common.asking import fields_option
 from .common.facets import facet_request, facets
 from .common.labels import covered_labels
 from .common.locating import located
-from .common.results import Hit, SearchResult
+from .common.results import HitRow, SearchResult
 from .common.snippets import hit_row
 from .common.wordings import Phrase, check_lengths, live_curation
 
@@ -221,7 +221,7 @@ def _filters(cluster: Cluster, live: Live, options: PhraseQueryOptions) -> list[
 
 def _rows(
     live: Live, plan: _Plan, found: Sequence[hits.Retrieved], options: SearchOptions
-) -> list[Hit]:
+) -> list[HitRow]:
     records = [hit.record(live.model.settings.fields) for hit in found]
     wordings = {text: plan.sought[text].wordings for text in plan.wanted}
     corpus = live.model.analyzer.analyze(records if wordings else [])

@@ -25,7 +25,7 @@ from .common.asking import each_batch, fields_option, one_record, own_ids, store
 from .common.copies import originals
 from .common.labels import covered_labels
 from .common.resemblance import resemblances
-from .common.results import Hit, SimilarRow
+from .common.results import HitRow, SimilarRow
 from .common.snippets import hit_row
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def similar(
     *,
     id: str | None = None,
     options: SimilarOptions,
-) -> list[Hit]:
+) -> list[HitRow]:
     """Return the records nearest to `text`, or to the stored record `id`, with their cosines.
 
     `evidence` fills each hit's `phrases` and `snippets`, which takes reading the hit's text.
@@ -172,7 +172,7 @@ def _hits(
     records: Sequence[Record],
     selves: Sequence[str | None],
     options: SimilarOptions,
-) -> list[list[Hit]]:
+) -> list[list[HitRow]]:
     asked, filters = live.model.read(records), _filters(cluster, live, options)
     space, vectors = _vectors(live, asked)
 
@@ -226,7 +226,7 @@ def _folded(
 
 def _rows(
     live: Live, asked: Reading, found: list[list[Retrieved]], options: SimilarOptions
-) -> list[list[Hit]]:
+) -> list[list[HitRow]]:
     if not options.evidence:
         return [[hit_row(live, hit, options.fields) for hit in hits] for hits in found]
     flat = list(chain(*found))

@@ -36,7 +36,7 @@ _LEAST_LIKENESS = 0.5
 _LEAST_COVER = 0.4
 
 
-class Mentions(NamedTuple):
+class NameMatches(NamedTuple):
     """Each name that some sentence holds in part or whole, in the order of the text."""
 
     name: Ints  # int32
@@ -84,7 +84,7 @@ class NameIndex(NamedTuple):
         classes = np.array([label for label, _ in names], np.int32)
         return cls(SortedKeys(keys), SortedKeys(runs), run_words, name_words, word_names, classes)
 
-    def find(self, corpus: Corpus) -> Mentions:
+    def find(self, corpus: Corpus) -> NameMatches:
         used, stem = np.unique(corpus.stem, return_inverse=True)
         keys, key_ptr = run_keys([corpus.lexicon.stems[i] for i in used.tolist()])
         runs = tally(self.runs.find(keys), np.ones(len(keys), np.float32), key_ptr)
@@ -94,7 +94,7 @@ class NameIndex(NamedTuple):
         starts = np.append(np.flatnonzero(corpus.gap >= SENTENCE), len(stem))
         anchor_ptr, anchored, _ = self.word_names
         names = anchor_ptr, anchored, self.name_words.ptr, self.name_words.ids
-        return Mentions(
+        return NameMatches(
             *_mentions(stem, corpus.stop, starts, *alike, *names, self.name_words.values)
         )
 
@@ -178,7 +178,7 @@ def _mentions(
     name_words: Ints,
     weights: Floats,
 ) -> tuple[Ints, Ints, Ints, Floats, Floats]:
-    """Return the columns of `Mentions`.
+    """Return the columns of `NameMatches`.
 
     stem, stop: (n_words of the corpus,). alike_ptr, alike, likeness: what `_alike` gives.
     anchor_ptr, anchored: `NameIndex.word_names`. The last three: `NameIndex.name_words`.

@@ -65,7 +65,7 @@ def with_cues(languages: Sequence[str]) -> tuple[str, ...]:
 
 
 @cache
-def cues_of(languages: tuple[str, ...]) -> Cues:
+def negation_cues(languages: tuple[str, ...]) -> Cues:
     word_ids: dict[str, int] = {}
     edges: dict[tuple[int, int], int] = {}
     actions: dict[int, int] = {}
@@ -94,7 +94,7 @@ def cues_of(languages: tuple[str, ...]) -> Cues:
 
 def cue_words(languages: tuple[str, ...]) -> set[str]:
     """Return the single words that deny what follows them."""
-    cues = cues_of(languages)
+    cues = negation_cues(languages)
     denies = cues.action[cues.child[0]] & (DENIES_NEXT | DENIES_VERB)
     return {word for word, id in cues.word_ids.items() if denies[id]}
 

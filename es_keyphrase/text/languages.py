@@ -17,7 +17,9 @@ MAY_END = 4  # an abbreviation whose point ends one only before a capital
 TAKES_LETTER = 8  # a letter after it is a name, as in "vitamin A"
 TAKES_NUMBER = 16  # its point ends no sentence before a number, as in "No. 5"
 GREEK = 32
-TITLE = 64  # with a capital, its point ends a sentence only before a stop word, as in "St. Jude"
+MAY_PRECEDE_NAME = (
+    64  # with a capital, its point ends a sentence only before a stop word, as in "St. Jude"
+)
 
 DEFAULT = ("english", "greek")
 VERSION = 2
@@ -84,7 +86,10 @@ def roles(languages: tuple[str, ...], version: int = VERSION) -> dict[str, int]:
     found: dict[str, int] = {}
     lists = [*_ROLES.items(), *((STOP, stop_list(name)) for name in languages)]
     if version > 1:
-        lists += [(TITLE, _TITLES), *((STOP, _MORE_STOP_WORDS.get(it, "")) for it in languages)]
+        lists += [
+            (MAY_PRECEDE_NAME, _TITLES),
+            *((STOP, _MORE_STOP_WORDS.get(it, "")) for it in languages),
+        ]
     for role, words in lists:
         for word in map(fold, words.split()):
             found[word] = found.get(word, 0) | role

@@ -24,7 +24,7 @@ from .cues import (
     OR,
     PREPOSITION,
     QUALIFIER,
-    cues_of,
+    negation_cues,
     with_cues,
 )
 from .marks import (
@@ -50,7 +50,7 @@ _SHORT_ITEM = 5  # words in an item of a list that has no `or` to show that it i
 def find_negated(corpus: Corpus) -> Bools:
     """Return a flag for each word. None is set in a language that has no cues."""
     lexicon = corpus.lexicon
-    cues = cues_of(lexicon.languages)
+    cues = negation_cues(lexicon.languages)
     with lexicon.lock:
         done = len(lexicon.form_cue.values)
         lexicon.form_cue.extend(cues.ids(lexicon.forms[done:], lexicon.words[done:]))

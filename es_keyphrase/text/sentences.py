@@ -17,7 +17,15 @@ from .characters import (
     SEMICOLON,
 )
 from .corpus import JOINED, PARAGRAPH, PUNCTUATION, SEGMENT, SENTENCE, SPACE
-from .languages import GREEK, MAY_END, NEVER_ENDS, STOP, TAKES_LETTER, TAKES_NUMBER, TITLE
+from .languages import (
+    GREEK,
+    MAY_END,
+    MAY_PRECEDE_NAME,
+    NEVER_ENDS,
+    STOP,
+    TAKES_LETTER,
+    TAKES_NUMBER,
+)
 from .marks import mark_of
 from .words import ADDRESS, CAPITAL, DOTTED, HAS_DIGIT, HAS_LOWER, HAS_UPPER, SINGLE, UNSPACED
 
@@ -35,7 +43,7 @@ def _point_ends(shape: Ints, role: Ints, gap: Ints, i: int, length: int) -> bool
         return length > 2 or bool(gap[i - 1] < SENTENCE)
     if role[i - 1] & NEVER_ENDS and (before & HAS_LOWER or not after & HAS_LOWER):
         return False
-    if role[i - 1] & TITLE and before & CAPITAL:
+    if role[i - 1] & MAY_PRECEDE_NAME and before & CAPITAL:
         return opens
     if role[i - 1] & TAKES_NUMBER and after & HAS_DIGIT and not after & CAPITAL:
         return False
@@ -146,7 +154,7 @@ def find_gaps(
             elif closer == DOT or closer == END:  # no space was typed after it
                 plain = shape[i - 1] & HAS_LOWER and not shape[i - 1] & (SINGLE | DOTTED)
                 titled = shape[i] & CAPITAL and shape[i] & HAS_LOWER
-                if plain and titled and not role[i - 1] & (NEVER_ENDS | TITLE):
+                if plain and titled and not role[i - 1] & (NEVER_ENDS | MAY_PRECEDE_NAME):
                     result = PUNCTUATION if shape[i] & ADDRESS else SENTENCE
                 if version > 1 and closer == END and (shape[i - 1] | shape[i]) & UNSPACED:
                     result = SENTENCE

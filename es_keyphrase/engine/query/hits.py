@@ -80,7 +80,7 @@ def in_order(live: Live, body: dict[str, Any]) -> dict[str, Any]:
     return {**body, "sort": ["_score", {live.layout.id: {"unmapped_type": "keyword"}}, "_doc"]}
 
 
-def pages(
+def replies_to(
     cluster: Cluster, live: Live, body: dict[str, Any], limit: int | None = None
 ) -> Iterator[dict[str, Any]]:
     """Yield replies of `body`'s size until `limit` hits have come; only the first has counts."""
@@ -107,7 +107,7 @@ def ranked(
         [first] = send(cluster, live, [in_order(live, body) | {"from": offset}])
         return first, found(live, first)
     paged = body | request(live, body["query"], PAGE, True, fields) | {"track_total_hits": True}
-    replies = pages(cluster, live, paged, end)
+    replies = replies_to(cluster, live, paged, end)
     first = next(replies)
     hits = (hit for reply in chain([first], replies) for hit in found(live, reply))
     return first, list(islice(hits, offset, None))
@@ -118,5 +118,5 @@ def stored(
 ) -> list[Retrieved]:
     """Fetch the texts of the records with these ids, whatever their routing or backing index."""
     query = {"constant_score": {"filter": has_id(live.layout, ids)}}
-    replies = pages(cluster, live, request(live, query, PAGE, True, fields))
+    replies = replies_to(cluster, live, request(live, query, PAGE, True, fields))
     return [hit for reply in replies for hit in found(live, reply)]

@@ -10,7 +10,7 @@ from ...text.records import Record
 from ..client.connection import Cluster
 from ..client.failures import RequestError
 from ..store.models import Live
-from .hits import PAGE, Retrieved, found, in_order, pages, request, send, stored
+from .hits import PAGE, Retrieved, found, in_order, replies_to, request, send, stored
 from .queries import (
     Query,
     Space,
@@ -177,7 +177,7 @@ def _in_parts(
         for start in range(0, len(clauses), step)
     ]
     page = max(PAGE // len(parts), 1)
-    rankings = [pages(cluster, live, request(live, narrowed(p, filters), page)) for p in parts]
+    rankings = [replies_to(cluster, live, request(live, narrowed(p, filters), page)) for p in parts]
     seen: dict[str, Retrieved] = {}
     while True:
         heads = [found(live, next(ranking, {})) for ranking in rankings]

@@ -17,7 +17,8 @@ from ..client.failures import Backoff, RequestError, partial
 from ..write.bulk import Throttle
 
 Hit = dict[str, Any]
-Query = Mapping[str, Any]
+Selection = Mapping[str, Any]
+"""A query that chooses the records to read."""
 T = TypeVar("T")
 
 PAGE_RECORDS = 1_000
@@ -63,7 +64,7 @@ class Slice(NamedTuple):
 WHOLE = Slice(0, 1)
 
 
-def count(cluster: Cluster, index: str, query: Query | None = None) -> int:
+def count(cluster: Cluster, index: str, query: Selection | None = None) -> int:
     body = {"size": 0, "track_total_hits": True, "query": query or {"match_all": {}}}
     return int(cluster.search(index, body)["hits"]["total"]["value"])
 
@@ -80,7 +81,7 @@ def pages(
     index: str,
     source: Any,
     *,
-    query: Query | None = None,
+    query: Selection | None = None,
     size: int | None = None,
     share: Slice = WHOLE,
     preference: str | None = None,
@@ -159,7 +160,7 @@ def paced_pages(
     throttle: Throttle,
     progress: Progress,
     stage: str,
-    query: Query | None = None,
+    query: Selection | None = None,
 ) -> Generator[list[Hit], None, None]:
     """Yield `pages` no faster than the throttle allows, and report them as a stage."""
     totals: list[int] = []
@@ -210,7 +211,7 @@ def scan_records(
     cluster: Cluster,
     index: str,
     fields: Fields,
-    query: Query | None = None,
+    query: Selection | None = None,
     *,
     progress: Progress = silent,
     on_bad: Callable[[str, InputError], None] = _warn,

@@ -15,7 +15,7 @@ from ...text.records import Fields, Record
 from ..client.bodies import request_json
 from ..client.connection import Cluster, path
 from ..client.failures import RequestError
-from ..query.scan import PAGE_RECORDS, Hit, Query, count, pages, resuming
+from ..query.scan import PAGE_RECORDS, Hit, Selection, count, pages, resuming
 from ..write import indices
 from ..write.bulk import Action, Bulk, Tally, action, guarded
 from .state import EVERY_MODEL_INDEX, State, served_by
@@ -97,7 +97,7 @@ class Decisions:
 
 
 def read_decisions(
-    cluster: Cluster, state: State | None, query: Query = EVERY_DECISION
+    cluster: Cluster, state: State | None, query: Selection = EVERY_DECISION
 ) -> Decisions:
     """Read the decisions whose documents match. A name that was never mined has none."""
     if state is None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from ..client.connection import Cluster, path
-from ..query.scan import PAGE_RECORDS, Query
+from ..query.scan import PAGE_RECORDS, Selection
 from ..store.decisions import count_decided
 from ..store.stamps import Extras
 from ..store.state import State, delete_state
@@ -17,7 +17,7 @@ from .sync import REDOS, Run
 _log = logging.getLogger("es_keyphrase")
 
 
-def with_ids(ids: Sequence[str]) -> Query:
+def with_ids(ids: Sequence[str]) -> Selection:
     return {"ids": {"values": list(ids)}}
 
 

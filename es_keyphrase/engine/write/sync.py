@@ -16,7 +16,7 @@ from ...core.errors import ClusterError, InputError
 from ...core.rows import Progress, silent
 from ...core.threads import overlap
 from ..client.connection import Cluster
-from ..query.scan import WHOLE, Hit, Query, Slice, count, page_size, pages, resuming
+from ..query.scan import WHOLE, Hit, Selection, Slice, count, page_size, pages, resuming
 from ..store.decisions import History, histories_of
 from ..store.stamps import Need
 from ..store.state import State, read_state
@@ -90,7 +90,7 @@ class Sync(ABC):
 
     def sweep(
         self,
-        query: Callable[[], Query | None] = lambda: None,
+        query: Callable[[], Selection | None] = lambda: None,
         *,
         share: Slice = WHOLE,
         preference: str | None = None,

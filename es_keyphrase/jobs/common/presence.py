@@ -55,7 +55,9 @@ def shared_features(cluster: Cluster, live: Live, filters: Sequence[Query]) -> I
         narrowed({"match_all": {}}, filters),
         [fields.group] if fields.group else [],
     )
-    for reply in hits.pages(cluster, live, hits.request(live, query, hits.PAGE, True, group_field)):
+    for reply in hits.replies_to(
+        cluster, live, hits.request(live, query, hits.PAGE, True, group_field)
+    ):
         records = [hit.record(fields) for hit in hits.found(live, reply)]
         group = [groups.setdefault(it.group or (it.id,), len(groups)) for it in records]
         held = model.read(records).found.counts

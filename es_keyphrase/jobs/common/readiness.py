@@ -15,7 +15,7 @@ from ...model.learning import require_fields
 from ...text.records import Record
 
 
-def problems(
+def obstacles(
     cluster: Cluster, state: State, settings: Settings, run: Run, *, fill: bool, learns: bool
 ) -> list[KeyphraseError]:
     """List why a model cannot be learned and put to use here, short of `preflight` and the disk."""

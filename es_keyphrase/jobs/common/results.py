@@ -18,7 +18,7 @@ class Snippet(TypedDict):
     more: bool  # the field goes on after it
 
 
-class Hit(Neighbour):
+class HitRow(Neighbour):
     """A stored record. The spans of `phrases` are in that record's own fields."""
 
     phrases: list[PhraseRow]
@@ -47,7 +47,7 @@ class SearchResult(TypedDict):
     """`unsearchable` lists the phrases that have only stop words or signs, and so match nothing."""
 
     total: int
-    hits: list[Hit]
+    hits: list[HitRow]
     facets: dict[str, list[FacetValue]]
     unsearchable: list[str]
     notes: list[str]  # warnings that less was sought than was asked for
@@ -63,7 +63,7 @@ class Suggestion(TypedDict):
 
 class SimilarRow(TypedDict):
     id: str
-    hits: list[Hit]
+    hits: list[HitRow]
 
 
 class Classification(Answer):

@@ -7,7 +7,7 @@ from ...core.rows import PhraseRow
 from ...engine.query.hits import Retrieved
 from ...engine.store.models import Live
 from ...text.records import Record
-from .results import Hit, Snippet
+from .results import HitRow, Snippet
 
 _CONTEXT = 90  # characters on each side of a match
 _SNIPPETS = 2
@@ -19,9 +19,9 @@ def hit_row(
     fields: Sequence[str],
     record: Record | None = None,
     phrases: Sequence[PhraseRow] = (),
-) -> Hit:
+) -> HitRow:
     """Describe a hit. Snippets need its `record`."""
-    row: Hit = {
+    row: HitRow = {
         "id": found.id,
         "score": found.score,
         "labels": found.labels,

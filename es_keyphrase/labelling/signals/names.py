@@ -13,7 +13,7 @@ from ...core.sparse import Bools, Floats, Ints, Sparse, columns, owners, pointer
 from ...mining.authority import Authority
 from ...mining.weighting import Labelled
 from ...text.corpus import Corpus
-from ..name_index import Mentions, NameIndex
+from ..name_index import NameIndex, NameMatches
 from ..protocol import Batch, Cue, Opinion, Scheme
 from ..reasons import Reasons, together
 from ..shortlist import Shortlist, heads
@@ -29,7 +29,7 @@ _CHUNK = 20_000  # records searched at once in learning
 class _Found(NamedTuple):
     """The mentions in a batch, gathered into pairs of a record and a class."""
 
-    mentions: Mentions
+    mentions: NameMatches
     strength: Floats  # (n_mentions,) from 0 to 1
     tight: Bools  # (n_mentions,) no other word stands between the name's
     pair: Ints  # (n_mentions,)
