@@ -17,9 +17,8 @@ MAY_END = 4  # an abbreviation whose point ends one only before a capital
 TAKES_LETTER = 8  # a letter after it is a name, as in "vitamin A"
 TAKES_NUMBER = 16  # its point ends no sentence before a number, as in "No. 5"
 GREEK = 32
-MAY_PRECEDE_NAME = (
-    64  # with a capital, its point ends a sentence only before a stop word, as in "St. Jude"
-)
+# With a capital, its point ends a sentence only before a stop word, as in "St. Jude".
+MAY_PRECEDE_NAME = 64
 
 DEFAULT = ("english", "greek")
 VERSION = 2
