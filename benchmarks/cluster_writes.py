@@ -3,8 +3,9 @@
     python benchmarks/cluster_writes.py --data DIR --url URL --size 100000 1000000
 
 `first` times the first `index` of a set, mining included. The other parts grow the set to each
-size: `index` loads it into a mined index, `enrich` updates it in place, and `slices` starts two
-nodes of its own. Only indices named `bench-writes-*` are created, and they are deleted afterwards.
+size: `index` loads it into a mined index, `disk` also weighs that, `enrich` updates it in place,
+and `slices` starts two nodes of its own. Only indices named `bench-writes-*` are created, and they
+are deleted afterwards.
 """
 
 import hashlib
@@ -26,7 +27,7 @@ from elasticsearch.serializer import JsonSerializer
 
 import es_keyphrase
 
-PARTS = ("first", "index", "enrich", "slices")
+PARTS = ("first", "index", "disk", "enrich", "slices")
 PEER = [sys.executable, __file__, "peer"]
 KEYWORD = {"type": "keyword"}
 PLAIN = {"id": KEYWORD, "labels": KEYWORD, "title": {"type": "text"}, "text": {"type": "text"}}
@@ -68,7 +69,7 @@ def peer_update(url: str, name: str, file: str) -> None:
             "_id": hit["_id"],
             "if_seq_no": hit["_seq_no"],
             "if_primary_term": hit["_primary_term"],
-            "doc": {"keyphrase": {**ready[i % len(ready)], "id": hit["_id"]}},
+            "doc": {"keyphrase": {**ready[i % len(ready)], "id": f"_{hit['_id']}"}},
         }
         for i, hit in enumerate(helpers.scan(es, query, index=name))
     )
@@ -92,7 +93,7 @@ def scratch(es: Elasticsearch) -> Iterator[str]:
     try:
         yield prefix
     finally:
-        for name in es.indices.get_alias(index=f"{prefix}*", expand_wildcards="all"):
+        for name in es.indices.get_alias(index=f"{prefix}*,@{prefix}*", expand_wildcards="all"):
             es.indices.delete(index=name)
 
 
@@ -139,34 +140,43 @@ def warm_up(url: str, file: Path, model: Path, ready: Path) -> None:
         common.write_jsonl(ready, (hit["_source"]["keyphrase"] for hit in hits))
 
 
-def loading(url: str, file: Path, size: int, model: Path) -> None:
-    with scratch(es := client(url)) as name:
-        load = common.run([*PEER, "load", url, f"{name}-plain", file])
-        plain = megabytes(es, f"{name}-plain")
-        common.run(ours(url, "import", name, model))
-        index = common.run(ours(url, "index", name, file))
-        whole = megabytes(es, name)
+def loading(url: str, file: Path, size: int, model: Path, repeat: int, weigh: bool) -> None:
+    loads, indexings = [], []
+    for turn in range(repeat):
+        weighed = weigh and not turn  # merging takes as long as loading, and gives one answer
+        with scratch(es := client(url)) as name:
+            loads.append(common.run([*PEER, "load", url, name, file]))
+            plain = weighed and megabytes(es, name)
+        with scratch(es) as name:
+            common.run(ours(url, "import", name, model))
+            indexings.append(common.run(ours(url, "index", name, file)))
+            whole = weighed and megabytes(es, name)
+        if weighed:
+            header = "plain index, MB", "with our fields", "added / plain"
+            common.table(header, [(plain, whole, (whole - plain) / plain)])
+    load, index = common.median(loads), common.median(indexings)
     rows = [
         row("plain bulk load", size, load),
         row("`index` into a mined index", size, index, load),
     ]
     common.table(HEADER, rows, f"Loading {size:,} records")
-    header = "plain index, MB", "with our fields", "added / plain"
-    common.table(header, [(plain, whole, (whole - plain) / plain)])
 
 
-def updating(url: str, file: Path, size: int, model: Path, ready: Path) -> None:
+def updating(url: str, file: Path, size: int, model: Path, ready: Path, repeat: int) -> None:
     def loaded(name: str) -> None:
         common.run([*PEER, "load", url, name, file])
         common.run(ours(url, "import", name, model, "--in-place", "--no-fill"))
         es.indices.forcemerge(index=name, max_num_segments=5)  # no merge is left to either
 
-    with scratch(es := client(url)) as name:
-        loaded(name)
-        update = common.run([*PEER, "update", url, name, ready])
-    with scratch(es) as name:
-        loaded(name)
-        enrich, idle = (common.run(ours(url, "enrich", name)) for _ in range(2))
+    runs = []
+    for _ in range(repeat):
+        with scratch(es := client(url)) as name:
+            loaded(name)
+            update = common.run([*PEER, "update", url, name, ready])
+        with scratch(es) as name:
+            loaded(name)
+            runs.append([update, *(common.run(ours(url, "enrich", name)) for _ in range(2))])
+    update, enrich, idle = map(common.median, zip(*runs, strict=True))
     rows = [
         row("scan and update of ready-made fields", size, update),
         row("`enrich`", size, enrich, update),
@@ -227,6 +237,7 @@ def main() -> None:
     parser.add_argument("--set", default="ohsumed", help="the labelled set to grow")
     parser.add_argument("--size", type=int, nargs="+", default=[100_000], help="records")
     parser.add_argument("--warm-up", type=int, default=30_000, help="records, before any timing")
+    parser.add_argument("--repeat", type=int, default=3, help="runs to take the median of")
     parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
     options = parser.parse_args()
     train = common.split_path(options.data, options.set, "train")
@@ -242,9 +253,9 @@ def main() -> None:
         for size in options.size:
             common.write_jsonl(file, common.grow(real, size))
             if "index" in options.only:
-                loading(options.url, file, size, model)
+                loading(options.url, file, size, model, options.repeat, "disk" in options.only)
             if "enrich" in options.only:
-                updating(options.url, file, size, model, ready)
+                updating(options.url, file, size, model, ready, options.repeat)
             if "slices" in options.only and size == min(options.size):
                 slices(file, model)
 

@@ -155,12 +155,16 @@ def run(command: Sequence[object], *, output: Path | None = None, repeat: int = 
             done = subprocess.run(launch, stdout=out, stderr=subprocess.PIPE, text=True)
             if done.returncode:
                 sys.exit(f"{shlex.join(words)} failed:\n{done.stderr}")
-            timings.append([float(figure) for figure in report.read().split()])
-    seconds, cpu_seconds, peaks = zip(*timings, strict=True)
-    unit = 1 if sys.platform == "darwin" else 1024
-    return Timing(
-        statistics.median(seconds), statistics.median(cpu_seconds), max(peaks) * unit / 1e6
-    )
+            seconds, cpu_seconds, peak = map(float, report.read().split())
+        unit = 1 if sys.platform == "darwin" else 1024
+        timings.append(Timing(seconds, cpu_seconds, peak * unit / 1e6))
+    return median(timings)
+
+
+def median(timings: Iterable[Timing]) -> Timing:
+    """Return the median times of several runs, and their peak memory."""
+    seconds, cpu_seconds, megabytes = zip(*timings, strict=True)
+    return Timing(statistics.median(seconds), statistics.median(cpu_seconds), max(megabytes))
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
