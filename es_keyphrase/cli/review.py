@@ -7,7 +7,7 @@ import typer
 
 import es_keyphrase
 
-from .cells import evidence, excerpt, first_phrases, label_names, progress_sentence, scored
+from .cells import evidence, excerpt, label_names, progress_sentence, scored
 from .messages import UsageError, note
 from .output import Output, ResultRow, TableColumns, progress_bars
 from .parameters import IndexName
@@ -95,7 +95,7 @@ def audit(cluster: Any, index: IndexName, options: Given, output: Output) -> Non
         "doubted": "doubted",
         "missing": "missing",
         "score": "score",
-        "evidence": first_phrases,
+        "evidence": lambda row: evidence({**row, "labels": row["evidence"]}),
         "copies": lambda row: [f"{it['id']} ({', '.join(it['labels'])})" for it in row["copies"]],
     }
     more: TableColumns = {
@@ -178,4 +178,4 @@ def _show(
         return output.show(rows, {"id": "id", "labels": "labels", **columns})
     sheet = {"label names": label_names(cluster, index), **columns, **more}
     es_keyphrase.write_review_sheet(cluster, index, rows, output.path, sheet)
-    note(f"Wrote {len(rows):,} rows to {output.path}.")
+    note(f"Wrote {len(rows):,} {'row' if len(rows) == 1 else 'rows'} to {output.path}.")

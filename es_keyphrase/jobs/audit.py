@@ -6,16 +6,17 @@ from itertools import islice
 
 from ..core.errors import InputError
 from ..core.options import Options, as_query, option, takes
-from ..core.rows import PhraseRow, Progress, silent
+from ..core.rows import Progress, silent
 from ..engine.client.connection import Connection, as_cluster
 from ..engine.query.queries import Query, boolean, user_filter
 from ..engine.query.scan import resuming, scan_records
 from ..engine.store.decisions import read_decisions, standing
 from ..engine.store.models import open_index
 from ..model import Model, balanced_sample
+from ..model.grounds import in_turn
 from ..model.wrong_labels import WrongLabel, wrong_labels
 from ..text.records import Record
-from .common.reviewing import AuditRow, marked_texts, version_of
+from .common.reviewing import AuditRow, EvidenceRow, marked_texts, version_of
 from .common.snippets import snippets
 
 
@@ -74,7 +75,8 @@ def audit(
 
 
 def _row(model: Model, wrong: WrongLabel) -> AuditRow:
-    record, phrases = wrong.record, _evidence(model, wrong)
+    record, evidence = wrong.record, _evidence(model, wrong)
+    phrases = in_turn([it["phrases"] for it in evidence])
     return {
         "id": record.id,
         "version": version_of(record, model.settings.fields),
@@ -83,6 +85,7 @@ def _row(model: Model, wrong: WrongLabel) -> AuditRow:
         "doubted": [label for label in record.labels if label not in wrong.suggested],
         "missing": [label for label in wrong.suggested if label not in record.labels],
         "score": wrong.score,
+        "evidence": evidence,
         "phrases": phrases,
         "snippets": snippets(record, phrases),
         "texts": marked_texts(record, phrases),
@@ -90,10 +93,13 @@ def _row(model: Model, wrong: WrongLabel) -> AuditRow:
     }
 
 
-def _evidence(model: Model, wrong: WrongLabel) -> list[PhraseRow]:
-    """Ask the live model what speaks for the suggestion. It has no say in the judgement."""
+def _evidence(model: Model, wrong: WrongLabel) -> list[EvidenceRow]:
+    """Ask the live model what speaks for each new label. It has no say in the judgement."""
     new = [label for label in wrong.suggested if label not in wrong.record.labels]
     known = [label for label in new or wrong.suggested if label in model.class_ids]
     if not (known and model.can_label):
         return []
-    return model.read([wrong.record]).classify("weights", only=known)[0].get("phrases", [])
+    # One at a time: asked for several, it gives reasons only for those that it would choose.
+    reading = model.read([wrong.record])
+    answers = {label: reading.classify("weights", only=[label])[0] for label in known}
+    return [{"label": label, "phrases": it.get("phrases", [])} for label, it in answers.items()]

@@ -240,7 +240,8 @@ def _missing(record: Record, rows: Sequence[LabelRow], least: float = _LIKELY) -
 
 def _row(queued: _Queued, answer: Answer, fields: Fields, multi: bool) -> QueueRow:
     chosen, phrases = answer["labels"], answer.get("phrases", [])
-    labels = [row["label"] for row in chosen]
+    # A label that is left in a sheet becomes a decision, so a mere guess is only an alternative.
+    labels = [it["label"] for it in chosen if it.get("phrases") or it["score"] >= _LIKELY]
     if multi and queued.reason == "doubtful":  # so that accepting it drops no stored label
         added = _missing(queued.record, chosen)
         labels = [*queued.current, *(row["label"] for row in added)]

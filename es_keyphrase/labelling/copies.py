@@ -10,6 +10,7 @@ from ..core.sparse import Floats, Sparse, owners
 from .findings import Findings
 from .paper import vote
 from .protocol import Batch, Neighbours
+from .shortlist import cells
 
 _FEWEST = 3  # known phrases, below which two texts may be alike by chance
 # The likeness from which a record counts wholly as a copy. One word changes a short text's
@@ -52,7 +53,7 @@ def with_copies(
 
 
 def _row_products(one: Sparse, other: Sparse) -> Floats:
-    mine, theirs = (owners(it.ptr).astype(np.int64) << 32 | it.ids for it in (one, other))
+    mine, theirs = cells(one), cells(other)
     both, here, there = np.intersect1d(mine, theirs, assume_unique=True, return_indices=True)
     sums = np.bincount(both >> 32, one.values[here] * other.values[there], one.n_rows)
     return sums.astype(np.float32)

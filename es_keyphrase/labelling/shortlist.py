@@ -84,3 +84,9 @@ def _pick(classes: Ints, ptr: Ints, ids: Ints, values: Floats, n_classes: int) -
         for i in range(ptr[doc], ptr[doc + 1]):
             by_class[ids[i]] = 0
     return picked
+
+
+def cells(table: Sparse) -> Ints:
+    """Return one number for each entry's row and column, to find it in another table by."""
+    numbers: Ints = owners(table.ptr).astype(np.int64) << 32 | table.ids
+    return numbers

@@ -12,8 +12,10 @@ from ..core.rows import Answer, LabelRow, Method
 from ..core.sparse import Bools, Floats, Ints, Sparse, owners, pointers
 from ..labelling.copies import copied, with_copies
 from ..labelling.findings import Findings, examine
+from ..labelling.paper import vote
 from ..labelling.protocol import Batch, Neighbours, Opinion, Signal
 from ..labelling.reasons import Reasons, of_strengths, together
+from ..labelling.shortlist import cells
 from .grounds import in_turn, label_phrases
 from .labeller import Labeller
 
@@ -152,7 +154,8 @@ def _reasons(
     # A label that only neighbours speak for gets the phrases by which they were found.
     doc = owners(decided.ptr)
     queries = batch.authority.queries(batch.found).take(doc)
-    bare = np.bincount(reasons.label, minlength=len(doc)) == 0
+    carried = np.isin(cells(decided), cells(vote(*batch.neighbours)))
+    bare = carried & (np.bincount(reasons.label, minlength=len(doc)) == 0)
     queries = queries._replace(values=queries.values * bare[owners(queries.ptr)])
     return together([reasons, of_strengths(batch.found, queries, doc)])
 

@@ -1,5 +1,8 @@
 """Finding wrong labels."""
 
+import csv
+import random
+
 import pytest
 from harness import indices
 from harness.command import invoke
@@ -31,6 +34,23 @@ def test_wrong_labels_come_first_and_copies_do_not_vouch_for_them(cluster, noisy
     assert by_id["r0"]["phrases"][0]["text"].lower() in lung
     assert by_id["twin"]["copies"] == [{"id": "r1", "labels": ["bone"]}]
     assert [row["id"] for row in kp.audit(cluster, noisy, copies=True)] == ["twin", "r1"]
+
+
+def test_each_missing_label_has_its_own_evidence(cluster, es, index_name, node_url, tmp_path):
+    findings = {"A": "asthma", "F": "fever", "G": "gout", "H": "headache", "R": "rash"}
+    dice, documents = random.Random(0), {}
+    for number in range(150):
+        codes = dice.sample(sorted(findings), dice.randint(1, 3))
+        text = " ".join(f"Has {findings[code]}." for code in codes) + f" Bed {number}."
+        documents[str(number)] = {"text": text, "labels": codes}
+    documents["wrong"] = {"text": "Has fever. Has gout. Bed 150.", "labels": ["A"]}
+    indices.create(es, index_name, documents)
+    kp.mine(cluster, index_name, in_place=True)
+    sheet = tmp_path / "suspects.csv"
+    invoke("audit", index_name, "--top", 1, "-o", sheet, "--url", node_url)
+
+    (row,) = csv.DictReader(sheet.read_text("utf-8-sig").splitlines())
+    assert sorted(row["evidence"].split(" | ")) == ["F: fever", "G: gout"]
 
 
 def test_a_decided_record_is_not_listed_again(cluster, noisy):

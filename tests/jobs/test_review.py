@@ -91,3 +91,12 @@ def test_with_no_labels_at_all_the_queue_has_no_suggestions(cluster, index_name)
 
     assert [row["labels"] for row in rows] == [None, None]
     assert kp.decide(cluster, index_name, rows) == []
+
+
+def test_a_guess_that_nothing_speaks_for_is_not_suggested(cluster, index_name):
+    titles = [{"id": "1", "text": "Training dogs"}, {"id": "2", "text": "Tax law for beginners"}]
+    kp.index(cluster, index_name, titles, label_names={"c": "cats", "d": "dogs", "s": "ships"})
+    rows = {row["id"]: row for row in kp.review(cluster, index_name)}
+
+    assert (rows["1"]["labels"], rows["2"]["labels"]) == (["d"], None)
+    assert rows["2"]["phrases"] == []

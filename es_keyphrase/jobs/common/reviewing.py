@@ -67,10 +67,16 @@ class CopyRow(TypedDict):
     labels: list[str]
 
 
+class EvidenceRow(TypedDict):
+    label: str
+    phrases: list[PhraseRow]
+
+
 class AuditRow(TypedDict):
     """`phrases` speak for `suggested`. `copies` have the same text and other labels.
 
     `doubted` are the stored labels that `suggested` leaves out, and `missing` those that it adds.
+    `evidence` has the phrases label by label.
     """
 
     id: str
@@ -80,6 +86,7 @@ class AuditRow(TypedDict):
     doubted: list[str]
     missing: list[str]
     score: float
+    evidence: list[EvidenceRow]
     phrases: list[PhraseRow]
     snippets: list[Snippet]
     texts: list[Snippet]
