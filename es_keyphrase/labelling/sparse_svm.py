@@ -38,7 +38,7 @@ def train(vectors: Sparse, n_features: int, members: Sparse) -> Sparse:
         near, likeness = _near(features[order], centroid[order], *postings, own, wanted, scores)
         rivals = near[np.argpartition(-likeness, wanted)[:wanted]] if len(near) > wanted else near
         rows = _restricted(np.concatenate([own, rivals]), *vectors, slots)
-        weights = _descend(*rows, len(own), squares[features])
+        weights = _descend(*rows, len(own), squares[features], _EPOCHS)
         slots[features] = -1
         effect = np.abs(weights) * usual[features]
         kept = np.flatnonzero(effect > _LEAST_EFFECT)
@@ -129,7 +129,9 @@ def _restricted(
 
 
 @kernel
-def _descend(ptr: Ints, ids: Ints, values: Floats, n_own: int, squares: Floats) -> Floats:
+def _descend(
+    ptr: Ints, ids: Ints, values: Floats, n_own: int, squares: Floats, epochs: int
+) -> Floats:
     """Return the weights that minimise the squared hinge loss, by dual coordinate descent.
 
     ptr, ids, values: the class's `n_own` records, then its rivals.
@@ -145,7 +147,7 @@ def _descend(ptr: Ints, ids: Ints, values: Floats, n_own: int, squares: Floats) 
         ease[feature] = 1 / (1 + 2 * _COST * max(float(ease[feature]), 0.0))
     n, slack = len(ptr) - 1, 0.5 / _COST
     weights, alpha = np.zeros(len(ease), np.float32), np.zeros(n, np.float64)
-    for visit in range(_EPOCHS * n):
+    for visit in range(epochs * n):
         row = visit * _STRIDE % n
         sign, margin, norm = 1.0 if row < n_own else -1.0, BIAS, 0.0
         for i in range(ptr[row], ptr[row + 1]):

@@ -25,7 +25,7 @@ def test_scores_equal_scikit_learn(most):
     assert scores["accuracy"] == pytest.approx(reference.accuracy_score(truth, answers))
     assert scores["macro_f1"] == pytest.approx(reference.f1_score(truth, answers, average="macro"))
     rows = sorted(decisions.classes({}), key=lambda row: row["label"])
-    each = reference.precision_recall_fscore_support(truth, answers, zero_division=0)
+    each = reference.precision_recall_fscore_support(truth, answers, average=None, zero_division=0)
     for key, values in zip(("precision", "recall", "f1", "records"), each, strict=True):
         assert [row[key] for row in rows] == pytest.approx(values)
 

@@ -3,6 +3,7 @@
 from dataclasses import fields
 
 import pytest
+from harness.encoders import toy_encoder
 
 from es_keyphrase import SettingsError
 from es_keyphrase.mining.settings import Curation, MiningSettings
@@ -30,9 +31,10 @@ CHANGES = {
 
 
 @pytest.mark.parametrize("name", [it.name for it in fields(LearnOptions) if it.name != "clear"])
-def test_every_option_is_remembered_until_it_is_cleared(name):
+def test_every_option_is_remembered_until_it_is_cleared(name, tmp_path):
     fresh = Settings().to_json()
-    changed = Settings().updated(**{name: CHANGES[name]})
+    toy_encoder(tmp_path, [["heart"]])
+    changed = Settings().updated(**{name: (CHANGES | {"embeddings": tmp_path})[name]})
 
     assert changed.to_json() != fresh
     assert changed.updated(**{name: None}).to_json() == changed.to_json()
