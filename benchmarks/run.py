@@ -17,7 +17,7 @@ import es_keyphrase
 PARTS = {
     "offline": (
         "offline_speed.py",
-        ["--repeat 1"],
+        ["--growth 10000 100000"],
         ["--train 1000 --posts 2000 --growth 2000 --repeat 1 --no-fasttext"],
     ),
     "keywords": (
@@ -27,14 +27,18 @@ PARTS = {
     ),
     "writes": (
         "cluster_writes.py",
-        ["--size 10000 100000", "--size 1000000 --only index"],
-        ["--size 2000 --warm-up 1000 --only index enrich"],
+        [
+            "--size 100000 --only first index disk",
+            "--size 30000 --only enrich",
+            "--size 1000000 --only index --repeat 1",
+        ],
+        ["--size 2000 --warm-up 1000 --only index disk enrich --repeat 1"],
     ),
     "reads": (
         "cluster_reads.py",
         [
             "--size 100000",
-            "--size 1000000 --in-place --calls 500 --repeat 1",
+            "--set 20ng --size 100000 --only commands",
         ],
         ["--size 1000 --calls 50 --repeat 1"],
     ),

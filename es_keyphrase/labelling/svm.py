@@ -60,7 +60,9 @@ def train(
         if multi:
             _stretch(vectors.ids, vectors.values, vectors.ptr, own.ptr, own.ids, df, docs, stretch)
         weights = np.zeros((n_features, signs.shape[1]), np.float32)
-        bias = _descend(*vectors[::-1], order, signs, cost, stretch, weights)
+        bias = _descend(
+            vectors.values, vectors.ids, vectors.ptr, order, signs, cost, stretch, weights
+        )
         if not multi:
             balance = sizes.mean() / sizes[block]
             _add_bayes(
