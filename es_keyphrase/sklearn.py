@@ -23,7 +23,7 @@ try:
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
         "The estimators need scikit-learn. Install this package with its `sklearn` extra, as in: "
-        "pip install 'es-keyphrase[sklearn]'",
+        "pip install '.[sklearn]'",
         name=error.name,
     ) from error
 

@@ -207,4 +207,4 @@ def test_bad_input_is_explained(texts, labels, message):
 def test_the_extra_is_named_where_it_is_missing():
     program = "import sys; sys.modules['sklearn'] = None; import es_keyphrase.sklearn"
 
-    assert "es-keyphrase[sklearn]" in run(program, command=[sys.executable, "-c"]).stderr
+    assert "pip install '.[sklearn]'" in run(program, command=[sys.executable, "-c"]).stderr

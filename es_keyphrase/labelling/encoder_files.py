@@ -113,7 +113,7 @@ def _require_libraries() -> None:
     if missing := [name for name in _LIBRARIES if find_spec(name) is None]:
         raise ModelError(
             f"Embeddings need {missing[0]}. Install this package with its `embeddings` extra, as "
-            "in: pip install 'es-keyphrase[embeddings]'"
+            "in: pip install '.[embeddings]'"
         )
 
 
