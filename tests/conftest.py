@@ -69,12 +69,23 @@ def node_url(server_url):
 
 
 @pytest.fixture(scope="session")
-def missing_modules(cluster):
-    """A function that gives those of the named modules that a minimal Elasticsearch lacks."""
+def server_modules(cluster):
     (node, *_) = cluster.call("GET", "/_nodes/plugins")["nodes"].values()
-    if any("opensearch_version" in module for module in node["modules"]):
+    return node["modules"]
+
+
+@pytest.fixture(scope="session")
+def server_is_opensearch(server_modules):
+    """A minimal Elasticsearch does not answer `GET /`, so the modules tell."""
+    return any("opensearch_version" in module for module in server_modules)
+
+
+@pytest.fixture(scope="session")
+def missing_modules(server_modules, server_is_opensearch):
+    """A function that gives those of the named modules that a minimal Elasticsearch lacks."""
+    if server_is_opensearch:
         return lambda *names: []
-    return lambda *names: sorted(set(names) - {module["name"] for module in node["modules"]})
+    return lambda *names: sorted(set(names) - {module["name"] for module in server_modules})
 
 
 @pytest.fixture(autouse=True)

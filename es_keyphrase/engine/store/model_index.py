@@ -6,6 +6,7 @@ from ...core.errors import ClusterError, ModelError
 from ...core.resources import mapping_text
 from ..client.connection import Cluster, path
 from ..client.failures import RequestError
+from ..query.scan import count
 from ..write.creation import create
 from .state import State
 
@@ -33,6 +34,12 @@ def prepare_model_index(cluster: Cluster, state: State) -> None:
         reply = cluster.call("GET", path(name), params={"flat_settings": True})
     if "blob" not in reply.get(name, {}).get("mappings", {}).get("properties", ()):
         raise ModelError(f"{name!r} exists and is not a store of models. Rename or delete it.")
+    # Elasticsearch keeps a template's filter of `_source`, which would drop parts of what we store.
+    source = reply[name]["mappings"].get("_source", {})
+    if (source.get("includes") or source.get("excludes")) and not state.old_name:
+        if not count(cluster, name):
+            cluster.call("DELETE", path(name))
+        raise ClusterError(f"The model index {name!r} would filter its _source. {_OWN_TEMPLATE}")
     removals = [{"remove": {"index": name, "alias": one}} for one in reply[name].get("aliases", ())]
     try:
         if removals:

@@ -122,13 +122,12 @@ def test_a_template_for_the_users_indices_does_not_shape_ours(
 
 
 def test_what_a_wider_template_gave_is_undone_by_whichever_run_may(
-    proxy, through, cluster, es, index_name, documents, model, template
+    proxy, through, cluster, es, index_name, documents, model, template, server_is_opensearch
 ):
     theirs = f"{index_name}-all"
-    mappings = {"_source": {"includes": ["text"]}}
-    # Elasticsearch lets no request overrule a template's routing; the next test covers that.
-    if cluster.client.info()["version"].get("distribution") == "opensearch":
-        mappings["_routing"] = {"required": True}
+    # Elasticsearch lets no request overrule these two; the next test covers that.
+    overruled = {"_routing": {"required": True}, "_source": {"includes": ["text"]}}
+    mappings = overruled if server_is_opensearch else {}
     template(f"*{index_name}*", mappings=mappings, aliases={theirs: {}})
     proxy.on("/_aliases", FORBIDDEN, times=indices.ALWAYS)
 
@@ -143,24 +142,41 @@ def test_what_a_wider_template_gave_is_undone_by_whichever_run_may(
     assert not es.indices.exists_alias(name=theirs)
 
 
+@pytest.mark.parametrize(
+    ("mappings", "refused_by"),
+    [
+        ({"properties": {"source": {"properties": {"host": {"type": "keyword"}}}}}, "OpenSearch"),
+        ({"_routing": {"required": True}}, "Elasticsearch"),
+        ({"_source": {"includes": ["text"]}}, "Elasticsearch"),
+        ({"_source": {"excludes": ["curation"]}}, "Elasticsearch"),
+    ],
+)
 def test_a_template_that_cannot_be_overruled_is_refused_with_a_way_that_works(
-    cluster, es, index_name, documents, model, template
+    cluster,
+    es,
+    index_name,
+    documents,
+    model,
+    template,
+    server_is_opensearch,
+    mappings,
+    refused_by,
+    request,
 ):
-    source = {"properties": {"host": {"type": "keyword"}}}
-    template(
-        f"*{index_name}*",
-        mappings={"_routing": {"required": True}, "properties": {"source": source}},
-    )
+    template(f"*{index_name}*", mappings=mappings)
 
-    with pytest.raises(ClusterError, match="empty template of higher priority"):
-        es_keyphrase.import_model(cluster, index_name, model, in_place=True)
+    if refused_by == ("OpenSearch" if server_is_opensearch else "Elasticsearch"):
+        with pytest.raises(ClusterError, match="empty template of higher priority"):
+            es_keyphrase.import_model(cluster, index_name, model, in_place=True)
 
-    ours = f"{index_name}-models"
-    es.indices.put_index_template(name=ours, index_patterns=[model_index(index_name)], priority=9)
-    try:
-        assert es_keyphrase.import_model(cluster, index_name, model, in_place=True)["written"]
-    finally:
-        es.indices.delete_index_template(name=ours)
+        ours = f"{index_name}-models"
+        patterns = [model_index(index_name)]
+        es.indices.put_index_template(name=ours, index_patterns=patterns, priority=9)
+        request.addfinalizer(lambda: es.indices.delete_index_template(name=ours))
+
+    assert es_keyphrase.import_model(cluster, index_name, model, in_place=True)["written"]
+    es_keyphrase.curate(cluster, index_name, block="chest pain")
+    assert "chest pain" in [row["text"] for row in es_keyphrase.curate(cluster, index_name)]
 
 
 def test_a_lifecycle_policy_is_taken_off_the_model_index(proxy, through, mined):
