@@ -113,7 +113,7 @@ def test_a_wrong_name_is_explained(name):
 def test_the_extra_is_named_where_it_is_missing(monkeypatch):
     monkeypatch.setattr(encoder_files, "find_spec", lambda name: None)
 
-    with pytest.raises(ModelError, match=r"es-keyphrase\[embeddings\]"):
+    with pytest.raises(ModelError, match=r"\.\[embeddings\]"):
         pin(NAME)
 
 
