@@ -78,6 +78,8 @@ def main() -> None:
     gc.set_threshold(200_000, 50, 50)
     # Our own threads use the cores; a BLAS pool beside them only spins and slows start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # No command uses SciPy, but Numba imports it if it is installed: a tenth of a second.
+    sys.modules.setdefault("scipy", None)  # type: ignore[arg-type]
     if sys.stdout is None:  # it was closed, as a service manager may do
         sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115
     try:

@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..core.hashing import SEED, mix
+from ..core.hashing import SEED, code_points, mix
 from ..core.kernel import kernel
 from ..core.rows import KeywordRow
-from ..core.sparse import Floats, Ints
+from ..core.sparse import Floats, Ints, pointers
 from ..text.corpus import Corpus
 from ..text.words import CAPITAL, HAS_LOWER
 from .candidates import Candidates
@@ -16,6 +16,9 @@ from .candidates import Candidates
 _SPELLINGS = 32  # of one keyword that are counted
 _INFLECTION = 4  # letters, as in `transferring`
 _UNTIDY = re.compile(r"[^\w '’-]|_|  |- ")
+_SPACE = ord(" ")
+# Latin, Greek and Cyrillic letters, and digits. The last entry answers for all that follows.
+_PLAIN = np.array([*map(str.isalnum, map(chr, range(0x500))), False])
 _WRAPPED = re.compile(r"(?<=[-‐])\s+")
 
 
@@ -74,29 +77,47 @@ def _respelled(corpus: Corpus, start: Ints, end: Ints, cited: list[str]) -> list
     """
     lengths = np.fromiter(map(len, cited), np.int64, len(cited))
     apart = abs(corpus.end.take(start) - corpus.start.take(start) - lengths) > _INFLECTION
-    places = np.flatnonzero((lengths == 0) | (apart & (end - start == 1)))
-    texts = cited.copy()
+    texts = np.array(cited, object)
+    texts[lengths == 0] = wordings(corpus, start[lengths == 0], end[lengths == 0])
+    places = np.flatnonzero((lengths > 0) & apart & (end - start == 1))
     for place, own in zip(
         places.tolist(), wordings(corpus, start[places], end[places]), strict=True
     ):
-        text = cited[place]
-        if not text or (text.isalpha() and own.lower()[:3] == text.lower()[:3]):
+        if cited[place].isalpha() and own.lower()[:3] == cited[place].lower()[:3]:
             texts[place] = own
-    return texts
+    spelled: list[str] = texts.tolist()
+    return spelled
 
 
 def wordings(corpus: Corpus, start: Ints, end: Ints) -> list[str]:
     """Return some stretches as a reader sees them."""
     segments = (corpus.segment_ptr.searchsorted(start, "right") - 1).tolist()
-    lefts, rights = corpus.start.take(start).tolist(), corpus.end.take(end - 1).tolist()
-    places = zip(segments, lefts, rights, strict=True)
-    texts = [corpus.segment_texts[segment][left:right] for segment, left, right in places]
-    for place, text in enumerate(texts):
-        # Most are plain letters with single spaces, and the first test is much the quicker.
-        if ("  " in text or not text.replace(" ", "").isalnum()) and _UNTIDY.search(text):
+    lefts, rights = corpus.start.take(start), corpus.end.take(end - 1)
+    places = zip(segments, lefts.tolist(), rights.tolist(), strict=True)
+    stored = corpus.segment_texts
+    texts = [stored[segment][left:right] for segment, left, right in places]
+    # Most are plain letters with single spaces, which a kernel tells much sooner than the pattern.
+    codes = code_points("".join(texts))
+    for place in _not_plain(codes, pointers(rights - lefts)).tolist():
+        if _UNTIDY.search(texts[place]):
             read = corpus.wording(int(start[place]), int(end[place]) - 1)
             texts[place] = " ".join(_WRAPPED.sub("", read).split())
     return texts
+
+
+@kernel
+def _not_plain(codes: Ints, ptr: Ints) -> Ints:
+    """Return the strings, the runs of `ptr`, that hold more than `_PLAIN` and single spaces."""
+    found = np.empty(len(ptr) - 1, np.int64)
+    count = 0
+    for string in range(len(found)):
+        plain, spaced = True, False
+        for code in codes[ptr[string] : ptr[string + 1]]:
+            plain &= _PLAIN[min(code, len(_PLAIN) - 1)] | ((code == _SPACE) & (not spaced))
+            spaced = code == _SPACE
+        found[count] = string
+        count += int(not plain)
+    return found[:count]
 
 
 @kernel

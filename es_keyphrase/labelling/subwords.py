@@ -1,18 +1,19 @@
 """Runs of four letters, through which the linear model reads words that it has never seen."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.hashing import SEED, Interner, SortedKeys, code_points, mix
+from ..core.hashing import SEED, Interner, SortedKeys, mix
 from ..core.kernel import kernel
 from ..core.sparse import Floats, Ints, Sparse, columns, pointers
 from ..mining.authority import Found
 from ..mining.matching import tally
 from ..mining.weighting import Labelled, idf_and_q, unit_vectors
 from ..text.corpus import Corpus
+from ..text.lexicon import Letters
 
 _RUN = 4
 _SHARE = 0.4  # of the squared length of a vector of phrases and runs
@@ -68,24 +69,26 @@ def _runs(corpus: Corpus, found: Found) -> tuple[Sparse, Ints, Ints]:
     terms = np.arange(ptr[-1]) + (doc_ptr[:-1] - ptr[:-1]).repeat(lengths)
     forms = corpus.form.take(found.stream.first.take(terms))
     ids, fresh = Interner(min(len(forms), 50_000)).add(mix(SEED, forms))
-    words = corpus.lexicon.words
-    keys, key_ptr = run_keys(list(map(words.__getitem__, forms[fresh].tolist())))
+    letters = corpus.lexicon.word_letters
+    keys, key_ptr = _keys(forms[fresh], letters.codes.values, letters.ptr.values)
     return tally(ids, found.prominence.take(terms), ptr), keys, key_ptr
 
 
-def run_keys(words: Sequence[str]) -> tuple[Ints, Ints]:
+def run_keys(words: list[str]) -> tuple[Ints, Ints]:
     """Return the keys of the words' runs of letters, and each word's boundaries among them."""
-    return _keys(code_points("".join(words)), pointers(list(map(len, words))))
+    letters = Letters()
+    letters.extend(words)
+    return _keys(np.arange(len(words), dtype=np.int32), letters.codes.values, letters.ptr.values)
 
 
 @kernel
-def _keys(codes: Ints, word_ptr: Ints) -> tuple[Ints, Ints]:
-    """Hash every run of each word, written as <word>. `word_ptr` parts `codes` into words."""
-    keys = np.empty(len(codes), np.int64)
-    ptr = np.zeros(len(word_ptr), np.int64)
+def _keys(words: Ints, codes: Ints, word_ptr: Ints) -> tuple[Ints, Ints]:
+    """Hash every run of some words, each written as <word>. codes, word_ptr: their `Letters`."""
+    keys = np.empty((word_ptr[words + 1] - word_ptr[words]).sum(), np.int64)
+    ptr = np.zeros(len(words) + 1, np.int64)
     letters = np.full(_LETTERS + 2, _WORD_START, np.int32)
     count = 0
-    for word in range(len(word_ptr) - 1):
+    for place, word in enumerate(words):
         length = min(int(word_ptr[word + 1] - word_ptr[word]), _LETTERS)
         for i in range(length):
             letters[i + 1] = codes[word_ptr[word] + i]
@@ -96,7 +99,7 @@ def _keys(codes: Ints, word_ptr: Ints) -> tuple[Ints, Ints]:
                 key = mix(key, letters[i])
             keys[count] = key
             count += 1
-        ptr[word + 1] = count
+        ptr[place + 1] = count
     return keys[:count], ptr
 
 

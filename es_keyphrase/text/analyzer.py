@@ -3,26 +3,22 @@
 import logging
 import os
 from collections.abc import Iterable, Sequence
-from itertools import groupby
-from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 import Stemmer
 
-from ..core.hashing import code_points
-from ..core.kernel import kernel
 from ..core.sparse import Bools, Ints, pointers
 from ..core.threads import batched, overlap
 from . import languages as known
-from .characters import kinds_of
+from .addresses import mark_addresses
+from .chunks import Chunk
 from .corpus import Corpus
 from .lexicon import Lexicon
-from .markup import Edit, edited, find_edits, stored_spans
 from .records import Record
 from .sentences import find_gaps
-from .suspects import find_suspects, mark_addresses
-from .words import PADDING, UNSPACED, cut
+from .suspects import find_suspects
+from .words import UNSPACED, cut
 
 STEMMER = f"PyStemmer {Stemmer.version()}"
 """`snowballstemmer` hands its work to PyStemmer, so that one's release decides the stems."""
@@ -46,30 +42,10 @@ class _Columns(NamedTuple):
     shape: Ints
 
 
-class _Chunk:
-    """Texts joined into one, to be cut at once."""
-
-    def __init__(self, texts: list[str], version: int) -> None:
-        self.joined = PADDING.join(texts) + PADDING
-        self.codes = code_points(self.joined)
-        self.kinds = kinds_of(self.codes, version)
-        self.offsets = pointers([len(text) + len(PADDING) for text in texts])
-
-    def edits(self, texts: list[str], places: Ints) -> dict[int, list[Edit]]:
-        """Return the edits of each text that has markup at some of the places."""
-        segments = self.offsets.searchsorted(places, "right") - 1
-        own = zip(segments.tolist(), (places - self.offsets[segments]).tolist(), strict=True)
-        return {
-            segment: edits
-            for segment, pairs in groupby(own, itemgetter(0))
-            if (edits := find_edits(texts[segment], (at for _, at in pairs)))
-        }
-
-
 class _Cut(NamedTuple):
     """A chunk as its reader sees it, and what `words.cut` makes of it."""
 
-    chunk: _Chunk
+    chunk: Chunk
     ptr: Ints  # the boundaries of its texts among the words
     stored_start: Ints  # in each word's own text, as it is stored
     stored_end: Ints
@@ -127,26 +103,21 @@ class Analyzer:
         )
 
     def _cut(self, texts: list[str]) -> _Cut:
-        chunk, version = _Chunk(texts, self.version), self.version
-        offsets = chunk.offsets
-        edits: dict[int, list[Edit]] = {}
+        chunk, version = Chunk.of(texts, self.version), self.version
         if version > 1:
             places, runs = find_suspects(chunk.codes, chunk.kinds)
-            if len(places) and (edits := chunk.edits(texts, places)):
-                read = [edited(it, edits[i]) if i in edits else it for i, it in enumerate(texts)]
-                chunk = _Chunk(read, version)
-                runs = find_suspects(chunk.codes, chunk.kinds)[1]
+            if len(places) and (read := chunk.without_markup(texts, places, version)) is not chunk:
+                chunk, runs = read, find_suspects(read.codes, read.kinds)[1]
         start, end, shape, keys = cut(chunk.codes, chunk.kinds, _SEED, version, self._suffixed)
-        if version > 1:
-            mark_addresses(chunk.joined, runs, start, shape)
-        stored = stored_spans(edits, offsets, start, end) if edits else (start, end)
-        left, right, ptr = _in_segments(*stored, offsets)
+        if version > 1 and len(runs):
+            mark_addresses(chunk, runs, start, shape)
+        left, right, ptr = chunk.as_stored(start, end)
         return _Cut(chunk, ptr, left, right, start, end, shape, keys)
 
     def _numbered(self, words: _Cut, lexicon: Lexicon) -> tuple[_Columns, Ints]:
         """Return a chunk's words, and the boundaries of its texts among them."""
         chunk, ptr, left, right, start, end, shape, keys = words
-        form = lexicon.number(keys, chunk.joined, start, end)
+        form = lexicon.number(keys, chunk, start, end)
         role = lexicon.form_role.values.take(form)
         gap, marks, stop = find_gaps(
             chunk.codes, chunk.kinds, start, end, shape, role, ptr, self.version
@@ -167,21 +138,3 @@ class Analyzer:
                 if self.version == 1
                 else "search finds any part of it, but its keywords are only rough.",
             )
-
-
-@kernel
-def _in_segments(start: Ints, end: Ints, offsets: Ints) -> tuple[Ints, Ints, Ints]:
-    """Part the words into the segments that begin at `offsets`, which count characters.
-
-    Return each word's start and end in its own segment, and the segments' boundaries in words.
-    """
-    left, right = np.empty(len(start), np.int32), np.empty(len(start), np.int32)
-    ptr = np.zeros(len(offsets), np.int64)
-    i = 0
-    for segment in range(len(offsets) - 1):
-        origin, limit = int(offsets[segment]), int(offsets[segment + 1])
-        while i < len(start) and start[i] < limit:
-            left[i], right[i] = start[i] - origin, end[i] - origin
-            i += 1
-        ptr[segment + 1] = i
-    return left, right, ptr

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..core.hashing import Interner, hash_strings
-from ..core.sparse import Ints
+from ..core.hashing import Interner, code_points, hash_strings
+from ..core.sparse import Ints, pointers
+from .chunks import Chunk
 from .markup import MENDED
 from .word_rules import WordRules, WordRules2
 
@@ -26,6 +27,19 @@ class Column:
         self.values = self._buffer[:needed]
 
 
+class Letters:
+    """A growing list of strings as code points, which kernels can read."""
+
+    def __init__(self) -> None:
+        self.codes, self.ptr = Column(np.int32), Column(np.int64)
+        self.ptr.extend([0])
+
+    def extend(self, strings: list[str]) -> None:
+        before = len(self.codes.values)
+        self.codes.extend(code_points("".join(strings)))
+        self.ptr.extend(before + pointers(list(map(len, strings)))[1:])
+
+
 class Lexicon:
     """Forms are words as a reader sees them; `words` are the same, folded. Both go by form id.
 
@@ -38,6 +52,7 @@ class Lexicon:
         self.lock = threading.Lock()  # held while the lexicon grows, or its `rules` are used
         self.forms: list[str] = []
         self.words: list[str] = []
+        self.word_letters = Letters()
         self.stems: list[str] = []
         self.form_stem = Column(np.int32)
         self.form_role = Column(np.uint8)
@@ -47,13 +62,13 @@ class Lexicon:
         self.token_ptr.extend([0])
         self._forms, self._stems = Interner(), Interner()
 
-    def number(self, keys: Ints, text: str, start: Ints, end: Ints) -> Ints:
-        """Return the form id of each word of `text`, learning the new ones."""
+    def number(self, keys: Ints, chunk: Chunk, start: Ints, end: Ints) -> Ints:
+        """Return the form id of each word of a chunk, learning the new ones."""
         with self.lock:
             ids, fresh = self._forms.add(keys)
             if len(fresh):
-                spans = zip(start[fresh].tolist(), end[fresh].tolist(), strict=True)
-                self._learn([text[left:right] for left, right in spans], MENDED in text)
+                text = chunk.stretches(start[fresh], end[fresh])
+                self._learn(text.split("\0")[:-1], MENDED in text)
         return ids
 
     def _learn(self, forms: list[str], mended: bool) -> None:
@@ -67,7 +82,8 @@ class Lexicon:
         self.form_role.extend(self.rules.roles(forms, words))
         self.forms += [form.replace(MENDED, "") for form in forms] if mended else forms
         self.words += words
-        self.stems += [stems[i] for i in fresh.tolist()]
+        self.word_letters.extend(words)
+        self.stems += map(stems.__getitem__, fresh.tolist())
         self.stem_hash.extend(hashes[fresh])
         self.form_stem.extend(ids[: len(forms)])
         self.token_ptr.extend(len(self.tokens.values) + counts.cumsum())

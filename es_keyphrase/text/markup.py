@@ -11,9 +11,6 @@ from collections.abc import Iterable, Iterator
 from html.entities import html5
 from typing import NamedTuple
 
-import numpy as np
-
-from ..core.sparse import Ints, pointers
 from .languages import word_lists
 
 SIGNS = "<&[]*_`~#|"
@@ -51,6 +48,7 @@ _FENCE = re.compile(r"(?<![^\n])(?:```|~~~)[\w+#-]*(?=\s|$)(?! \w)")
 _EMPHASIS = re.compile(r"(?<![\w*`~])(?:[*_`]++|~~)(?=\w)|(?<=[^\W_])(?:[*_`]++|~~)(?!\w)")
 _HEADING = re.compile(r"(?<![^\n])#{1,6} .*")
 _TABLE_ROW = re.compile(r"(?<![^\n])\|(?!>).*")  # `|>` quotes a line of mail
+_BAR = re.compile(r"\|")
 _LINE_END = re.compile(r"[-‐\u00ad][ \t]*+(?:\r\n?|\n|\f)[ \t]*+(?=([^\W\d_]+))")
 _LAST_PIECE = re.compile(r"(-?)([^\W\d_]*)$")
 _ANY_START = re.compile(rf"[{re.escape(SIGNS)}]|[-‐\u00ad](?=\s)")
@@ -71,17 +69,19 @@ def as_read(stretch: str) -> str:
     if not _ANY_START.search(stretch):
         return stretch
     edits = find_edits(stretch, (it.start() for it in _ANY_START.finditer(stretch)))
-    return " ".join(_UNCLOSED_LINK.sub("", edited(stretch, edits)).replace(MENDED, "").split())
+    return " ".join(_UNCLOSED_LINK.sub("", _edited(stretch, edits)).replace(MENDED, "").split())
 
 
 def find_edits(text: str, places: Iterable[int]) -> list[Edit]:
     """Return a text's edits in order, given the places where markup may start, in order."""
-    closed = {name.lower() for name in _CLOSING_TAG.findall(text)} if "</" in text else set()
+    closed: set[str] = set()
     found: list[Edit] = []
     done = 0
     for at in places:
         if at < done:
             continue
+        if text[at] == "<" and not closed:  # sought once, and only in a text that may have tags
+            closed = {"", *map(str.lower, _CLOSING_TAG.findall(text))}
         if text[at] in "#|":
             found += _line_edits(text, at)
         elif edit := _edit_at(text, at, closed):
@@ -94,30 +94,13 @@ def find_edits(text: str, places: Iterable[int]) -> list[Edit]:
     return edits
 
 
-def edited(text: str, edits: list[Edit]) -> str:
+def _edited(text: str, edits: list[Edit]) -> str:
     pieces: list[str] = []
     done = 0
     for start, end, shown in edits:
         pieces += text[done:start], shown
         done = end
     return "".join(pieces) + text[done:]
-
-
-def stored_spans(
-    edits: dict[int, list[Edit]], offsets: Ints, start: Ints, end: Ints
-) -> tuple[Ints, Ints]:
-    """Map the spans of words in some edited texts, joined, back to the stored texts, joined.
-
-    `edits` go by the number of their text, and `offsets` says where each stored text begins.
-    """
-    rows = [(i, it.start, it.end, len(it.shown)) for i, own in edits.items() for it in own]
-    text, first, last, shown = np.array(rows).T
-    first, last = first + offsets[text], last + offsets[text]
-    removed = pointers(last - first - shown)  # before each edit, and after the last
-    shown_from = first - removed[:-1]
-    before_start = (shown_from + shown).searchsorted(start, "right")
-    removed = removed.astype(start.dtype)
-    return start + removed[before_start], end + removed[shown_from.searchsorted(end)]
 
 
 def _edit_at(text: str, at: int, closed: set[str]) -> Edit | None:
@@ -166,7 +149,7 @@ def _line_edits(text: str, at: int) -> Iterator[Edit]:
     if heading := _HEADING.match(text, at):
         yield Edit(heading.end(), heading.end(), _BREAK)
     elif row := _TABLE_ROW.match(text, at):
-        yield from (Edit(i, i + 1, _BREAK) for i in range(at, row.end()) if text[i] == "|")
+        yield from (Edit(*bar.span(), _BREAK) for bar in _BAR.finditer(text, at, row.end()))
 
 
 def _line_end_edit(text: str, at: int) -> Edit | None:

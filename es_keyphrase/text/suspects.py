@@ -1,44 +1,21 @@
 """One quick pass that finds where markup or an address may stand, so plain text costs little."""
 
-import re
-
 import numpy as np
 
 from ..core.kernel import inline, kernel
 from ..core.sparse import Bools, Ints
-from .characters import ALONE, BLANK, DIGIT, DOT, HYPHEN, LOWER, NEWLINE
+from .characters import ALONE, BLANK, DIGIT, DOT, HYPHEN, LOWER, NEWLINE, UPPER
 from .markup import SIGNS
-from .words import ADDRESS
 
 _IS_SIGN = np.array([chr(code) in SIGNS for code in range(128)])
 _AT, _COLON, _SLASH, _SOFT_HYPHEN, _W = map(ord, "@:/\u00adW")
 _LESS, _GREATER, _AMPERSAND, _HASH, _BAR, _STAR, _UNDERSCORE = map(ord, "<>&#|*_")
 _OPENING_SQUARE, _CLOSING_SQUARE, _OPENING_ROUND = map(ord, "[](")
 
-_TAIL = r"""[^\s<>"]*"""
-_ADDRESS = re.compile(
-    rf"""(?<![\w.+%-]) (?: (?i: [a-z][a-z0-9+]{{1,15}}:// | www\. ){_TAIL}
-                        | (?:mailto:)? [\w.+%-]++ @ [\w-]++ (?:\.[\w-]++)+
-                        | (?:[a-z0-9-]++\.)+ (?:com|org|net|edu|gov|info|io|eu|uk|gr)\b
-                          (?:[./]{_TAIL})? )
-      | https?://{_TAIL}""",
-    re.VERBOSE,
-)
-
 
 def find_suspects(codes: Ints, kinds: Ints) -> tuple[Ints, Ints]:
     """Return the places where markup may start, and the unbroken runs that may hold an address."""
     return _suspects(codes, kinds, np.flatnonzero(kinds >= NEWLINE), _IS_SIGN)
-
-
-def mark_addresses(text: str, runs: Ints, start: Ints, shape: Ints) -> None:
-    """Add ADDRESS to the shape of each word of an address in one of the runs."""
-    spans = [
-        it.span() for left, right in runs.tolist() for it in _ADDRESS.finditer(text, left, right)
-    ]
-    if spans:
-        for first, last in start.searchsorted(np.array(spans, start.dtype)).tolist():
-            shape[first:last] |= ADDRESS
 
 
 @inline
@@ -58,6 +35,10 @@ def _may_be_markup(codes: Ints, kinds: Ints, at: int) -> bool:
         return bool(codes[following] == _CLOSING_SQUARE and codes[following + 1] == _OPENING_ROUND)
     if code == _CLOSING_SQUARE:
         return bool(codes[following] == _OPENING_ROUND)
+    if code == _LESS and kinds[following] <= UPPER:  # `<name@host>` is no tag
+        while kinds[following] <= DIGIT or kinds[following] == DOT:
+            following += 1
+        return bool(codes[following] != _AT)
     if code == _LESS or code == _AMPERSAND:
         return bool(kinds[following] != BLANK and kinds[following] != DIGIT)
     if (code == _STAR or code == _UNDERSCORE) and codes[following] != code:
