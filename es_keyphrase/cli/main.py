@@ -78,6 +78,8 @@ def main() -> None:
     gc.set_threshold(200_000, 50, 50)
     # Our own threads use the cores; a BLAS pool beside them only spins and slows start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Back from a kernel, a thread would else wait up to 5 ms for another to pause.
+    sys.setswitchinterval(0.0003)
     # No command uses SciPy, but Numba imports it if it is installed: a tenth of a second.
     sys.modules.setdefault("scipy", None)  # type: ignore[arg-type]
     if sys.stdout is None:  # it was closed, as a service manager may do

@@ -7,7 +7,7 @@ The table here numbers them in one pass over an array, and kernels can call it.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,8 +29,19 @@ def code_points(text: str) -> Ints:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
 
 
+class Letters(NamedTuple):
+    """Strings as code points, which kernels can read: string i is `codes[ptr[i] : ptr[i + 1]]`."""
+
+    codes: Ints
+    ptr: Ints
+
+    @classmethod
+    def of(cls, strings: Sequence[str]) -> "Letters":
+        return cls(code_points("".join(strings)).copy(), pointers(list(map(len, strings))))
+
+
 def hash_strings(strings: Sequence[str]) -> Ints:
-    return _hash_runs(code_points("".join(strings)), pointers(list(map(len, strings))))
+    return _hash_runs(*Letters.of(strings))
 
 
 @kernel

@@ -71,22 +71,30 @@ def _best_places(values: Floats, ptr: Ints, new_ptr: Ints) -> Ints:
     """Return places in `values`: for each run of `ptr`, as many as its run of `new_ptr` holds."""
     best = np.empty(new_ptr[-1], np.int64)
     for run in range(len(ptr) - 1):
-        rank(values, ptr[run], ptr[run + 1], best, new_ptr[run], new_ptr[run + 1])
+        rank(values, ptr[run], ptr[run + 1], best, new_ptr[run], new_ptr[run + 1], np.nan)
     return best
 
 
 @inline
-def rank(values: Floats, low: int, high: int, best: Ints, start: int, limit: int) -> int:
-    """Fill `best` from `start` up to `limit` with the largest values' places; return the end."""
+def rank(
+    values: Floats, low: int, high: int, best: Ints, start: int, limit: int, floor: float
+) -> int:
+    """Fill `best` from `start` up to `limit` with the largest values' places; return the end.
+
+    Only values above `floor` count; with NaN, all do.
+    """
     end = start
     for i in range(low, high if limit > start else low):
-        if end < limit or values[i] > values[best[end - 1]]:
+        value = values[i]
+        if not value <= floor:
             end = min(end + 1, limit)
             at = end - 1
-            while at > start and values[best[at - 1]] < values[i]:
+            while at > start and values[best[at - 1]] < value:
                 best[at] = best[at - 1]
                 at -= 1
             best[at] = i
+            if end == limit:
+                floor = float(values[best[end - 1]])
     return end
 
 

@@ -18,9 +18,9 @@ from ..core.kernel import inline, kernel
 from ..core.sparse import Bools, Ints, gather
 from ..text import languages as known
 from ..text.corpus import JOINED, SENTENCE, SPACE, Corpus
+from ..text.per_form import PerForm
 from ..text.words import HAS_LOWER, HAS_UPPER, SINGLE, UNSPACED
 from .boilerplate import Boilerplate
-from .forms import PerForm
 from .unspaced import function_characters
 from .word_lists import FINITE, MODIFIER, NOUN, VAGUE, VERB, list_bits, word_list
 

@@ -97,8 +97,7 @@ def wordings(corpus: Corpus, start: Ints, end: Ints) -> list[str]:
     stored = corpus.segment_texts
     texts = [stored[segment][left:right] for segment, left, right in places]
     # Most are plain letters with single spaces, which a kernel tells much sooner than the pattern.
-    codes = code_points("".join(texts))
-    for place in _not_plain(codes, pointers(rights - lefts)).tolist():
+    for place in _not_plain(code_points("".join(texts)), pointers(rights - lefts)).tolist():
         if _UNTIDY.search(texts[place]):
             read = corpus.wording(int(start[place]), int(end[place]) - 1)
             texts[place] = " ".join(_WRAPPED.sub("", read).split())

@@ -8,11 +8,11 @@ import numpy as np
 from ..core.kernel import kernel
 from ..core.sparse import Floats, Ints
 from ..text.corpus import Corpus
+from ..text.per_form import PerForm
 from .bayes import Bayes
 from .boundaries import FormFacts, Words
 from .candidates import Candidates
 from .features import phrase_features
-from .forms import PerForm
 from .statistics import Statistics
 
 _FRAGMENT = np.float32(0.8)  # taken from a fragment's log odds

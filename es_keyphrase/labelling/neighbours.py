@@ -50,7 +50,7 @@ def _best_products(
         for i in range(count):
             totals[i], sums[touched[i]], seen[touched[i]] = sums[touched[i]], 0, False
         start = new_ptr[row]
-        new_ptr[row + 1] = rank(totals, 0, count, best, start, start + size)
+        new_ptr[row + 1] = rank(totals, 0, count, best, start, start + size, np.nan)
         for at in range(start, new_ptr[row + 1]):
             best[at], products[at] = touched[best[at]], totals[best[at]]
     return new_ptr, best[: new_ptr[-1]], products[: new_ptr[-1]]

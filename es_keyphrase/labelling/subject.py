@@ -128,7 +128,12 @@ def _opening(form: Ints, stop: Bools, doc_ptr: Ints, form_stem: Ints) -> tuple[I
     return stems[:count], ptr
 
 
+@kernel
 def _means(values: Floats, ptr: Ints) -> Floats:
-    totals = np.append(0, values.cumsum(dtype=np.float64))[ptr]
-    means: Floats = np.diff(totals) / np.maximum(np.diff(ptr), 1)
+    """Return the mean of each run of `ptr`, and 0 for an empty one."""
+    means = np.zeros(len(ptr) - 1, np.float64)
+    for run in range(len(means)):
+        for i in range(ptr[run], ptr[run + 1]):
+            means[run] += values[i]
+        means[run] /= max(ptr[run + 1] - ptr[run], 1)
     return means

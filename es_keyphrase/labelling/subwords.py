@@ -1,19 +1,19 @@
 """Runs of four letters, through which the linear model reads words that it has never seen."""
 
 import math
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
-from ..core.hashing import SEED, Interner, SortedKeys, mix
+from ..core.hashing import SEED, Interner, Letters, SortedKeys, mix
 from ..core.kernel import kernel
 from ..core.sparse import Floats, Ints, Sparse, columns, pointers
 from ..mining.authority import Found
 from ..mining.matching import tally
 from ..mining.weighting import Labelled, idf_and_q, unit_vectors
 from ..text.corpus import Corpus
-from ..text.lexicon import Letters
+from ..text.per_form import PerForm
 
 _RUN = 4
 _SHARE = 0.4  # of the squared length of a vector of phrases and runs
@@ -22,16 +22,24 @@ _TERMS = 100  # read from the start of each record
 _LETTERS = 24  # read from each word
 
 
-class Subwords(NamedTuple):
-    table: SortedKeys
-    weight: Floats
+class Subwords:
+    """Threads may share one; it remembers the runs of each form."""
+
+    def __init__(self, table: SortedKeys, weight: Floats) -> None:
+        self.table, self.weight = table, weight
+
+        def runs_of(corpus: Corpus, forms: slice) -> tuple[Ints]:
+            new = np.arange(forms.start, forms.stop, dtype=np.int32)
+            keys, ptr = _keys(new, *corpus.lexicon.word_letters())
+            return (_in_rows(table.find(keys), ptr),)
+
+        self._runs = PerForm(runs_of)
 
     def vectors(self, corpus: Corpus, found: Found) -> Sparse:
         return unit_vectors(self.counts(corpus, found), self.weight)
 
     def counts(self, corpus: Corpus, found: Found) -> Sparse:
-        words, keys, ptr = _runs(corpus, found)
-        return _counts(words, ptr, self.table.find(keys))
+        return _counts(_first_words(corpus, found), *self._runs(corpus))
 
     def to_arrays(self) -> dict[str, Any]:
         return {"subword_keys": self.table.keys, "subword_weight": self.weight}
@@ -49,10 +57,12 @@ NONE = Subwords(SortedKeys(np.empty(0, np.int64)), np.empty(0, np.float32))
 
 def learn_subwords(corpus: Corpus, found: Found, known: Labelled) -> tuple[Subwords, Sparse]:
     """Return the runs that two records or more hold, and the records' vectors over them."""
-    words, keys, ptr = _runs(corpus, found)
+    words = _first_words(corpus, found)
+    used = np.bincount(words.ids) > 0
+    keys, ptr = _keys(np.flatnonzero(used).astype(np.int32), *corpus.lexicon.word_letters())
     distinct = keys[Interner(len(keys) // 4).add(keys)[1]]
     table = SortedKeys(np.sort(distinct))
-    counts = _counts(words, ptr, table.find(keys))
+    counts = _counts(words.only(used), _in_rows(table.find(keys), ptr))
     idf, q = idf_and_q(counts, len(table), known)
     kept = np.bincount(counts.ids, minlength=len(table)) >= 2
     weight = (idf * np.sqrt(q) * kept).astype(np.float32)
@@ -61,24 +71,32 @@ def learn_subwords(corpus: Corpus, found: Found, known: Labelled) -> tuple[Subwo
     return Subwords(SortedKeys(table.keys[kept]), weight[kept]), vectors._replace(ids=renumbered)
 
 
-def _runs(corpus: Corpus, found: Found) -> tuple[Sparse, Ints, Ints]:
-    """Return each record's distinct first words, and the keys of each such word's runs."""
-    doc_ptr = found.stream.doc_ptr
-    lengths = np.minimum(doc_ptr[1:] - doc_ptr[:-1], _TERMS)
-    ptr = pointers(lengths)
-    terms = np.arange(ptr[-1]) + (doc_ptr[:-1] - ptr[:-1]).repeat(lengths)
-    forms = corpus.form.take(found.stream.first.take(terms))
-    ids, fresh = Interner(min(len(forms), 50_000)).add(mix(SEED, forms))
-    letters = corpus.lexicon.word_letters
-    keys, key_ptr = _keys(forms[fresh], letters.codes.values, letters.ptr.values)
-    return tally(ids, found.prominence.take(terms), ptr), keys, key_ptr
+def _first_words(corpus: Corpus, found: Found) -> Sparse:
+    """Return each record's distinct first forms, (n_docs, n_forms), by their prominence."""
+    stream = found.stream
+    return tally(*_opening(stream.first, stream.doc_ptr, corpus.form, found.prominence))
 
 
-def run_keys(words: list[str]) -> tuple[Ints, Ints]:
+@kernel
+def _opening(word: Ints, doc_ptr: Ints, form: Ints, amounts: Floats) -> tuple[Ints, Floats, Ints]:
+    """Return the forms and amounts of each record's first terms, and their boundaries.
+
+    word, amounts: (n_terms,), in the runs of `doc_ptr`. form: (n_words,).
+    """
+    forms, kept = np.empty(len(word), np.int32), np.empty(len(word), np.float32)
+    ptr = np.zeros(len(doc_ptr), np.int64)
+    count = 0
+    for doc in range(len(doc_ptr) - 1):
+        for term in range(doc_ptr[doc], min(doc_ptr[doc + 1], doc_ptr[doc] + _TERMS)):
+            forms[count], kept[count] = form[word[term]], amounts[term]
+            count += 1
+        ptr[doc + 1] = count
+    return forms[:count], kept[:count], ptr
+
+
+def run_keys(words: Sequence[str]) -> tuple[Ints, Ints]:
     """Return the keys of the words' runs of letters, and each word's boundaries among them."""
-    letters = Letters()
-    letters.extend(words)
-    return _keys(np.arange(len(words), dtype=np.int32), letters.codes.values, letters.ptr.values)
+    return _keys(np.arange(len(words), dtype=np.int32), *Letters.of(words))
 
 
 @kernel
@@ -103,31 +121,38 @@ def _keys(words: Ints, codes: Ints, word_ptr: Ints) -> tuple[Ints, Ints]:
     return keys[:count], ptr
 
 
-def _counts(words: Sparse, run_ptr: Ints, runs: Ints) -> Sparse:
-    return tally(*_expand(words.ids, words.values, words.ptr, run_ptr, runs))
+@kernel
+def _in_rows(runs: Ints, ptr: Ints) -> Ints:
+    """Give each word, a run of `ptr`, a row: the number of its known runs, then their ids."""
+    rows = np.zeros((len(ptr) - 1, _LETTERS), np.int32)
+    for word in range(len(rows)):
+        for run in runs[ptr[word] : ptr[word + 1]]:
+            if run >= 0:
+                rows[word, 0] += 1
+                rows[word, rows[word, 0]] = run
+    return rows
+
+
+def _counts(words: Sparse, runs: Ints) -> Sparse:
+    return tally(*_expand(words.ids, words.values, words.ptr, runs))
 
 
 @kernel
-def _expand(
-    words: Ints, amounts: Floats, ptr: Ints, run_ptr: Ints, runs: Ints
-) -> tuple[Ints, Floats, Ints]:
-    """Replace each word of the sparse rows `words`, `amounts` and `ptr` by its runs.
-
-    run_ptr, runs: the ids of each word's runs, -1 for an unknown one.
-    """
+def _expand(words: Ints, amounts: Floats, ptr: Ints, runs: Ints) -> tuple[Ints, Floats, Ints]:
+    """Replace each word of the sparse rows `words`, `amounts` and `ptr` by its row of `runs`."""
     total = 0
     for word in words:
-        total += run_ptr[word + 1] - run_ptr[word]
+        total += runs[word, 0]
     ids, values = np.empty(total, np.int32), np.empty(total, np.float32)
     new_ptr = np.zeros(len(ptr), np.int64)
     count = 0
     for doc in range(len(ptr) - 1):
         for i in range(ptr[doc], ptr[doc + 1]):
-            for j in range(run_ptr[words[i]], run_ptr[words[i] + 1]):
-                ids[count], values[count] = runs[j], amounts[i]
+            for j in range(1, runs[words[i], 0] + 1):
+                ids[count], values[count] = runs[words[i], j], amounts[i]
                 count += 1
         new_ptr[doc + 1] = count
-    return ids, values, new_ptr
+    return ids[:count], values[:count], new_ptr
 
 
 def beside(phrases: Sparse, runs: Sparse, offset: int) -> Sparse:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.hashing import code_points
+from ..core.hashing import Letters, code_points
 from ..core.kernel import inline, kernel
 from ..core.sparse import Ints, pointers
 from .characters import kinds_of
@@ -54,8 +54,7 @@ class Chunk(NamedTuple):
             return self
         start, end, shown = zip(*[edit for edits in by_text for edit in edits], strict=True)
         origin = self.offsets[:-1].repeat(list(map(len, by_text)))
-        spelled = code_points("".join(shown)).copy(), pointers(list(map(len, shown)))
-        splices = Splices(origin + start, origin + end, *spelled)
+        splices = Splices(origin + start, origin + end, *Letters.of(shown))
         codes = _spliced(self.codes, *splices)
         codes.flags.writeable = False  # as `code_points` gives them, so kernels compile once
         return Chunk(codes, kinds_of(codes, version), self.offsets, splices)

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..core.hashing import code_points
+from ..core.hashing import Letters, code_points
 from ..core.kernel import kernel
-from ..core.sparse import Bools, Ints, gather, pointers
+from ..core.sparse import Bools, Ints, gather
 from ..core.threads import lazy
 from .markup import as_read
 from .words import ADDRESS
@@ -98,6 +98,11 @@ class Corpus:
         several = lexicon.token_ptr.values, lexicon.tokens.values
         return Searched(*_tokens(self.form, self.stop, lexicon.form_stem.values, *several))
 
+    @lazy
+    def token_ptr(self) -> Ints:
+        """The records' boundaries in `searched`."""
+        return self.searched.word.searchsorted(self.doc_ptr.astype(np.int32))
+
     def wording(self, first: int, last: int) -> str:
         """Return the text from one word to another of its segment, as a reader sees it."""
         text = self.segment_texts[int(self.segment_ptr.searchsorted(first, "right")) - 1]
@@ -126,14 +131,18 @@ class Corpus:
 
     def sentence_strings(self, prefix: str = "") -> list[list[str]]:
         """Return each record's sentences as their stems, marked by `prefix`, less stop words."""
-        word, stem = self.searched
-        used = np.zeros(len(self.lexicon.stems), np.bool_)
-        used[stem] = True
-        names = [prefix + self.lexicon.stems[i] for i in np.flatnonzero(used).tolist()]
-        spelled = code_points("".join(names)), pointers(list(map(len, names)))
-        sentence = pointers(self.gap >= SENTENCE).take(word + 1)
-        doc_ptr = word.searchsorted(self.doc_ptr)
-        codes, ptr = _lines(pointers(used).take(stem), sentence, doc_ptr, *spelled)
+        return self.by_sentence(self.searched.stem, self.lexicon.stem_letters(), prefix)
+
+    def by_sentence(
+        self, ids: Ints, names: Letters, prefix: str = "", ends: Ints | None = None
+    ) -> list[list[str]]:
+        """Write each token of `searched` as the one of `names` that `ids` gives it.
+
+        ends: (n_docs,), the token before which each record stops, if not after its last.
+        """
+        word, bounds = self.searched.word, self.token_ptr
+        spans = bounds[:-1], bounds[1:] if ends is None else ends
+        codes, ptr = _lines(ids, word, self.gap, *spans, *names, code_points(prefix))
         lines = str(codes.data, "utf-32-le", "surrogatepass").split("\n")[1:]
         return [lines[a:b] for a, b in pairwise(ptr.tolist())]
 
@@ -162,25 +171,37 @@ def _tokens(
 
 @kernel
 def _lines(
-    ids: Ints, sentence: Ints, doc_ptr: Ints, letters: Ints, letter_ptr: Ints
+    ids: Ints,
+    word: Ints,
+    gap: Ints,
+    starts: Ints,
+    ends: Ints,
+    letters: Ints,
+    letter_ptr: Ints,
+    prefix: Ints,
 ) -> tuple[Ints, Ints]:
     """Write each sentence after a line feed. Return the text, and the records' runs of lines.
 
-    ids, sentence: (n_tokens,) each token's run of `letters`, and the number of its sentence.
-    doc_ptr: (n_docs + 1,) boundaries, counted in tokens.
+    ids, word: (n_tokens,) each token's run of `letters`, and its word. gap: (n_words,).
+    starts, ends: (n_docs,), the tokens to write of each record.
     """
-    size = len(ids)
+    size = len(ids) * (1 + len(prefix))
     for i in range(len(ids)):
         size += int(letter_ptr[ids[i] + 1] - letter_ptr[ids[i]])
-    codes, ptr = np.empty(size, np.int32), np.zeros(len(doc_ptr), np.int64)
+    codes, ptr = np.empty(size, np.int32), np.zeros(len(starts) + 1, np.int64)
     at = lines = 0
-    for doc in range(len(doc_ptr) - 1):
-        for i in range(doc_ptr[doc], doc_ptr[doc + 1]):
-            opens = bool(i == 0 or sentence[i] != sentence[i - 1])
+    for doc in range(len(starts)):
+        for i in range(starts[doc], ends[doc]):
+            opens = i == starts[doc]
+            for passed in range(word[max(i - 1, starts[doc])] + 1, word[i] + 1):
+                opens |= gap[passed] >= SENTENCE
             codes[at] = _LINE_FEED if opens else _BLANK
             at, lines = at + 1, lines + int(opens)
+            for j in range(len(prefix)):
+                codes[at] = prefix[j]
+                at += 1
             for j in range(letter_ptr[ids[i]], letter_ptr[ids[i] + 1]):
                 codes[at] = letters[j]
                 at += 1
         ptr[doc + 1] = lines
-    return codes, ptr
+    return codes[:at], ptr

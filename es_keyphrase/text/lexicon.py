@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core.hashing import Interner, code_points, hash_strings
-from ..core.sparse import Ints, pointers
+from ..core.hashing import Interner, Letters, hash_strings
+from ..core.sparse import Ints
 from .chunks import Chunk
 from .markup import MENDED
 from .word_rules import WordRules, WordRules2
@@ -27,17 +27,20 @@ class Column:
         self.values = self._buffer[:needed]
 
 
-class Letters:
-    """A growing list of strings as code points, which kernels can read."""
+class _Spelled:
+    """The Letters of a list that grows, brought up to date when they are asked for."""
 
-    def __init__(self) -> None:
-        self.codes, self.ptr = Column(np.int32), Column(np.int64)
-        self.ptr.extend([0])
+    def __init__(self, strings: list[str]) -> None:
+        self._strings, self._lock = strings, threading.Lock()
+        self._codes, self._ptr = Column(np.int32), Column(np.int64)
+        self._ptr.extend([0])
 
-    def extend(self, strings: list[str]) -> None:
-        before = len(self.codes.values)
-        self.codes.extend(code_points("".join(strings)))
-        self.ptr.extend(before + pointers(list(map(len, strings)))[1:])
+    def __call__(self) -> Letters:
+        with self._lock:
+            new = Letters.of(self._strings[len(self._ptr.values) - 1 :])
+            self._ptr.extend(len(self._codes.values) + new.ptr[1:])
+            self._codes.extend(new.codes)
+            return Letters(self._codes.values, self._ptr.values)
 
 
 class Lexicon:
@@ -52,8 +55,8 @@ class Lexicon:
         self.lock = threading.Lock()  # held while the lexicon grows, or its `rules` are used
         self.forms: list[str] = []
         self.words: list[str] = []
-        self.word_letters = Letters()
         self.stems: list[str] = []
+        self.word_letters, self.stem_letters = _Spelled(self.words), _Spelled(self.stems)
         self.form_stem = Column(np.int32)
         self.form_role = Column(np.uint8)
         self.form_cue = Column(np.int16)  # filled by `negation`, once that is asked for
@@ -82,7 +85,6 @@ class Lexicon:
         self.form_role.extend(self.rules.roles(forms, words))
         self.forms += [form.replace(MENDED, "") for form in forms] if mended else forms
         self.words += words
-        self.word_letters.extend(words)
         self.stems += map(stems.__getitem__, fresh.tolist())
         self.stem_hash.extend(hashes[fresh])
         self.form_stem.extend(ids[: len(forms)])

@@ -1,6 +1,7 @@
 """The names of our fields, and how single values are spelled in them. See docs/fields.md."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
@@ -177,6 +178,6 @@ def record_label(stored: str) -> str:
     return stored[len(STEM_MARKER) :] if marked else stored
 
 
-def reads_as_text(value: str) -> bool:
-    """Whether an index without our mapping would take a phrase or a keyword for what it is."""
-    return value[:1].isalpha() or not _DATE_OR_NUMBER.fullmatch(value)
+def misread(texts: Iterable[str]) -> set[str]:
+    """Return the phrases that an index without our mapping would take for dates or numbers."""
+    return set(filter(_DATE_OR_NUMBER.fullmatch, texts))

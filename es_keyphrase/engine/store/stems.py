@@ -5,14 +5,14 @@ can lay one over the other. Its analyzer drops the token of an affirmed stem as 
 keeps its position, so only negated stems reach the index, and other searches never read it.
 """
 
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
-from ...core.sparse import owners, pointers
+from ...core.hashing import Letters
 from ...model import Model
-from ...text.corpus import SENTENCE, Corpus
+from ...text.corpus import Corpus
 from .layout import STEM_MARKER
 
 SENTENCE_GAP = 1_000
@@ -20,6 +20,7 @@ SENTENCE_GAP = 1_000
 
 NEGATED = "\N{LATIN LETTER ALVEOLAR CLICK}"  # the analyzer keeps only letters, and nobody types it
 _AFFIRMED = "a"
+_MARKS = Letters.of([_AFFIRMED, NEGATED])
 
 
 class Sentences(NamedTuple):
@@ -56,13 +57,7 @@ def of_both_models(new: Sentences, former: Sentences) -> Sentences:
 
 
 def _negation(corpus: Corpus) -> list[list[str]]:
-    word = corpus.searched.word
-    negated, doc_ptr = corpus.negated[word], word.searchsorted(corpus.doc_ptr)
-    negated_before = pointers(negated)
-    needed = negated_before[:-1] < negated_before[doc_ptr[1:]][owners(doc_ptr)]
-    opens = np.diff(np.cumsum(corpus.gap >= SENTENCE)[word], prepend=0) > 0
-    codes = np.empty((int(needed.sum()), 2), np.uint16)
-    codes[:, 0] = np.where(opens[needed], ord("\n"), ord(" "))
-    codes[:, 1] = np.where(negated[needed], ord(NEGATED), ord(_AFFIRMED))
-    lines = codes.tobytes().decode("utf-16-le").split("\n")[1:]
-    return [lines[a:b] for a, b in pairwise(pointers(opens & needed)[doc_ptr].tolist())]
+    negated, bounds = corpus.negated.take(corpus.searched.word), corpus.token_ptr
+    past_each = np.append(0, np.flatnonzero(negated) + 1)
+    ends = past_each[past_each.searchsorted(bounds[1:], "right") - 1]
+    return corpus.by_sentence(negated.astype(np.int32), _MARKS, ends=ends)

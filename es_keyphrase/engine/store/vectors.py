@@ -12,8 +12,9 @@ from typing import Any
 
 import numpy as np
 
+from ...core.kernel import kernel
 from ...core.resources import mapping_text
-from ...core.sparse import Floats, Ints, Sparse, owners, pointers
+from ...core.sparse import Floats, Ints, Sparse, owners
 from ...model import Model
 from ...model.reading import Reading
 from .layout import STEM_MARKER
@@ -27,8 +28,10 @@ ONE_TIER: Tiers = (math.e / 20,)
 TWO_TIERS: Tiers = (math.e / 20, math.e / 10)
 
 DIGITS = string.digits + string.ascii_letters
-_PLACES = len(DIGITS) ** np.arange(3, -1, -1)  # enough for 14 million tokens
+_BASE = len(DIGITS)
+_PLACES = 4  # enough for 14 million tokens
 _DIGIT_BYTES = np.frombuffer(DIGITS.encode(), np.uint8)
+_MARKER, _SPACE = ord(STEM_MARKER), ord(" ")
 _NORM_DECIMALS = 7
 
 
@@ -46,12 +49,25 @@ def _spell(numbers: Ints) -> tuple[str, Ints]:
 
     A token is the marker, then the number in base 62 with no leading zero.
     """
-    characters = np.empty((len(numbers), len(_PLACES) + 2), np.uint8)
-    characters[:, 0], characters[:, -1] = ord(STEM_MARKER), ord(" ")
-    characters[:, 1:-1] = _DIGIT_BYTES[numbers[:, None] // _PLACES % len(DIGITS)]
-    written = np.ones(characters.shape, np.bool_)
-    written[:, 1:-2] = numbers[:, None] >= _PLACES[:-1]
-    return characters[written].tobytes().decode(), pointers(written.sum(axis=1))
+    characters, bounds = _tokens(numbers.astype(np.int64))
+    return characters.tobytes().decode(), bounds
+
+
+@kernel
+def _tokens(numbers: Ints) -> tuple[Ints, Ints]:
+    """Return the result of `_spell`, with the text as bytes."""
+    characters = np.empty(len(numbers) * (_PLACES + 2), np.uint8)
+    bounds = np.zeros(len(numbers) + 1, np.int64)
+    for i in range(len(numbers)):
+        number, at, places = int(numbers[i]), int(bounds[i]), 1
+        for place in range(1, _PLACES):
+            places += int(number >= _BASE**place)
+        characters[at], characters[at + places + 1] = _MARKER, _SPACE
+        for place in range(places, 0, -1):
+            characters[at + place] = _DIGIT_BYTES[number % _BASE]
+            number //= _BASE
+        bounds[i + 1] = at + places + 2
+    return characters[: bounds[-1]], bounds
 
 
 def encode(vectors: Sparse, tiers: Tiers) -> tuple[list[str | None], list[float | None]]:
@@ -80,8 +96,8 @@ def slots(reading: Reading) -> list[dict[str, Any]]:
 
 def term_clauses(field: str, ids: Ints, weights: Floats, tiers: Tiers) -> list[dict[str, Any]]:
     """Return a clause for each tier of each phrase. Their scores add up to the dot product."""
-    numbers = ids[:, None] * len(tiers) + np.arange(len(tiers))
-    boosts = np.outer(weights, tiers).astype(np.float64).round(9)
+    numbers = ids[:, None] * len(tiers) + range(len(tiers))
+    boosts = (weights[:, None] * np.array(tiers)).round(9)
     return [
         {"term": {field: {"value": token, "boost": boost}}}
         for token, boost in zip(

@@ -1,6 +1,9 @@
 """Our fields for a batch of records."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 from ...files import Vocabulary
@@ -9,7 +12,7 @@ from ...model.reading import Reading
 from ..client.bodies import request_json
 from ..store import first_format, vectors
 from ..store.decisions import History, as_decided
-from ..store.layout import reads_as_text, stored_group, stored_id, stored_label
+from ..store.layout import misread, stored_group, stored_id, stored_label
 from ..store.stamps import FLOOR, Stamper
 from ..store.stamps import Extras as Extras
 from ..store.stamps import Need as Need
@@ -21,6 +24,14 @@ KEYWORDS = 10
 
 Values = dict[str, Any]
 """Some entries of our object in one record."""
+
+
+_TEXT, _SCORE = itemgetter("text"), itemgetter("score")
+
+
+@lru_cache(10_000)  # a keyword's score has four decimals, and `round` is slow
+def _rounded(score: float) -> float:
+    return round(score, 3)
 
 
 class Enricher:
@@ -101,7 +112,7 @@ class Enricher:
             both = zip(stems, stored_sentences(self.bridge, old), strict=True)
             stems = [of_both_models(new, former) for new, former in both]
         facets = reading.facets()
-        unfit = {text for text in set().union(*facets) if not reads_as_text(text)}
+        unfit = misread(set().union(*facets))
         made: list[Values] = [
             {
                 "model": self._version,
@@ -122,13 +133,14 @@ class Enricher:
 
     def _keywords(self, reading: Reading, needs: Sequence[Need]) -> list[Values]:
         found = reading.keywords(KEYWORDS, self._vocabulary, spans=False)
-        fit = ([row for row in rows if reads_as_text(row["text"])] for rows in found)
+        if unfit := misread(map(_TEXT, chain.from_iterable(found))):
+            found = [[row for row in rows if row["text"] not in unfit] for rows in found]
         return [
             {
-                "keywords": [row["text"] for row in rows],
-                "keyword_scores": [round(row["score"], 3) for row in rows],
+                "keywords": list(map(_TEXT, rows)),
+                "keyword_scores": list(map(_rounded, map(_SCORE, rows))),
             }
-            for rows in fit
+            for rows in found
         ]
 
     def _predictions(self, reading: Reading, needs: Sequence[Need]) -> list[Values]:
@@ -139,11 +151,12 @@ class Enricher:
             rows = answers[i]["labels"] if need.stamps.get("predicted") else []
             rows = [row for row in rows if row["score"] >= (need.floor or 0)]
             texts = [dict.fromkeys(it["text"] for it in row["phrases"]) for row in rows]
+            unfit = misread(chain.from_iterable(texts))
             made.append(
                 {
                     "predicted": [stored_label(row["label"]) for row in rows],
-                    "predicted_scores": [round(row["score"], 3) for row in rows],
-                    "predicted_phrases": [list(filter(reads_as_text, own)) for own in texts],
+                    "predicted_scores": [_rounded(row["score"]) for row in rows],
+                    "predicted_phrases": [[it for it in own if it not in unfit] for own in texts],
                 }
             )
         return made

@@ -7,7 +7,7 @@ from harness import indices
 import es_keyphrase
 from es_keyphrase.core.sparse import Sparse, pointers
 from es_keyphrase.engine.store import vectors
-from es_keyphrase.engine.store.layout import reads_as_text, record_label, stored_label
+from es_keyphrase.engine.store.layout import misread, record_label, stored_label
 from es_keyphrase.engine.store.vectors import ONE_TIER, TWO_TIERS
 from es_keyphrase.text.records import Record
 
@@ -71,7 +71,7 @@ def test_any_other_label_is_stored_as_it_is(label):
 def test_dates_and_numbers_are_no_phrases():
     values = ["2024-01-15T10:00:00Z", "2.5", "1e5", "47", "3D printing", "covid-19", "2024 budget"]
 
-    assert list(filter(reads_as_text, values)) == values[4:]
+    assert misread(values) == set(values[:4])
 
 
 def test_the_cluster_scores_the_stored_vector_exactly(cluster, mined, model, documents):

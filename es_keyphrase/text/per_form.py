@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..text.corpus import Corpus
-from ..text.lexicon import Lexicon
+from .corpus import Corpus
+from .lexicon import Lexicon
 
 Compute = Callable[..., tuple[Any, ...]]
 
