@@ -41,12 +41,12 @@ class Letters(NamedTuple):
 
 
 def hash_strings(strings: Sequence[str]) -> Ints:
-    return _hash_runs(*Letters.of(strings))
+    return hash_runs(*Letters.of(strings))
 
 
 @kernel
-def _hash_runs(codes: Ints, ptr: Ints) -> Ints:
-    """Return a key for each string, whose code points are `codes[ptr[i] : ptr[i + 1]]`."""
+def hash_runs(codes: Ints, ptr: Ints) -> Ints:
+    """Return a key for each run of values, such as a string: `codes[ptr[i] : ptr[i + 1]]`."""
     keys = np.empty(len(ptr) - 1, np.int64)
     for i in range(len(keys)):
         key = SEED

@@ -3,6 +3,7 @@
 Loading Numba costs more than interpreting a short text, so a kernel is interpreted until its
 input is large or the process has spent about as long interpreting as the loading would take.
 Compiling costs ten times more again, so a kernel that is not yet in Numba's cache waits longer.
+Once the others are there it waits only briefly, or it would slow down every later run.
 
 Kernels may call each other, which saves a short text the cost of many calls from Python.
 
@@ -26,11 +27,13 @@ F = TypeVar("F", bound=Callable[..., Any])
 _LARGE = 50_000  # elements in a kernel's first argument
 _PATIENCE = 0.25  # seconds of interpreting
 _UNCACHED = 12  # times as much of either
+_STRAGGLING = 0.02  # seconds of interpreting one kernel, where others came from the cache
 
 _lock = threading.Lock()
 _unregistered: list[tuple[Callable[..., Any], Callable[..., Any]]] = []  # a name, and its code
 _interpreted = 0.0
 _announces = False
+_has_cache = False  # whether some kernel was found compiled
 _notices = [
     "Compiling for this machine, which takes up to a minute. The result is kept for later runs."
 ]  # emptied when it has been given
@@ -61,26 +64,29 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Mark a loop over arrays. Its first argument is an array whose size tells its cost."""
     compiled: Callable[P, R] | None = None
     worthwhile = 1  # the need from which the compiled function is used
+    spent = 0.0  # seconds, in interpreting this one
 
     @functools.wraps(function)
     def run(*args: P.args, **kwargs: P.kwargs) -> R:
-        global _interpreted
-        nonlocal compiled, worthwhile
+        global _interpreted, _has_cache
+        nonlocal compiled, worthwhile, spent
         need = max(_interpreted / _PATIENCE, getattr(args[0], "size", 0) / _LARGE)
         if need >= 1 and compiled is None:
             with _lock:
                 if compiled is None:
                     dispatcher, cached = _dispatcher(function)
                     worthwhile, compiled = 1 if cached else _UNCACHED, dispatcher
+                    _has_cache |= cached
                     if _announces and not cached and _notices:
                         logging.getLogger("es_keyphrase").warning(_notices.pop())
-        if compiled is not None and need >= worthwhile:
+        if compiled is not None and (need >= worthwhile or (_has_cache and spent > _STRAGGLING)):
             worthwhile = 1
             return compiled(*args, **kwargs)
         before, started = _interpreted, time.thread_time()
         with np.errstate(over="ignore"):
             result = function(*args, **kwargs)
-        _interpreted = max(_interpreted, before + time.thread_time() - started)
+        took = time.thread_time() - started
+        _interpreted, spent = max(_interpreted, before + took), spent + took
         return result
 
     _unregistered.append((run, function))

@@ -91,16 +91,12 @@ def _respelled(corpus: Corpus, start: Ints, end: Ints, cited: list[str]) -> list
 
 def wordings(corpus: Corpus, start: Ints, end: Ints) -> list[str]:
     """Return some stretches as a reader sees them."""
-    segments = (corpus.segment_ptr.searchsorted(start, "right") - 1).tolist()
-    lefts, rights = corpus.start.take(start), corpus.end.take(end - 1)
-    places = zip(segments, lefts.tolist(), rights.tolist(), strict=True)
-    stored = corpus.segment_texts
-    texts = [stored[segment][left:right] for segment, left, right in places]
+    texts = corpus.stretches(start, end - 1)
+    lengths = corpus.end.take(end - 1) - corpus.start.take(start)
     # Most are plain letters with single spaces, which a kernel tells much sooner than the pattern.
-    for place in _not_plain(code_points("".join(texts)), pointers(rights - lefts)).tolist():
+    for place in _not_plain(code_points("".join(texts)), pointers(lengths)).tolist():
         if _UNTIDY.search(texts[place]):
-            read = corpus.wording(int(start[place]), int(end[place]) - 1)
-            texts[place] = " ".join(_WRAPPED.sub("", read).split())
+            texts[place] = " ".join(_WRAPPED.sub("", corpus.as_read(texts[place])).split())
     return texts
 
 

@@ -65,25 +65,26 @@ def _answer(
     )
     rows: list[Classification] = []
     for record, answer, hits in zip(records, answers, found, strict=True):
-        near: list[Neighbour] = [
-            {"id": it.id, "score": it.score, "labels": it.labels} for it in hits
-        ]
         labels = [row.copy() for row in answer["labels"]]
         for row in labels:
-            carriers = [it for it in near if row["label"] in it["labels"]]
-            row["neighbours"] = carriers[: options.neighbours]
+            carriers = [hit for hit in hits if row["label"] in hit.labels]
+            row["neighbours"] = _shown(carriers[: options.neighbours])
         rows.append(
             {
                 "id": record.id,
                 "labels": labels,
                 "ranking": answer["ranking"],
                 "phrases": answer.get("phrases", []),
-                "neighbours": near[: options.neighbours],
+                "neighbours": _shown(hits[: options.neighbours]),
             }
         )
         if "unrelated" in answer:
             rows[-1]["unrelated"] = True
     return rows
+
+
+def _shown(hits: Sequence[Retrieved]) -> list[Neighbour]:
+    return [{"id": hit.id, "score": hit.score, "labels": hit.labels} for hit in hits]
 
 
 @takes(ClassifyOptions)

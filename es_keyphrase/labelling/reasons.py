@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.kernel import kernel
-from ..core.sparse import Floats, Ints, Sparse, best_places, gather, marked_in_runs, owners
+from ..core.sparse import Floats, Ints, Sparse, best_places, marked_in_runs, owners
 from ..mining.authority import Found
 
 _PHRASES = 12  # of one signal, for one label
@@ -48,21 +48,34 @@ def of_strengths(found: Found, strengths: Sparse, doc: Ints) -> Reasons:
     """
     most = np.minimum(marked_in_runs(strengths.values > 0, strengths.ptr), _PHRASES)
     ptr, best = best_places(strengths.values, strengths.ptr, most)
-    label, matches = owners(ptr), found.matches
-    keys = owners(matches.doc_ptr).astype(np.int64) << 32 | matches.ids
-    wanted = doc[label].astype(np.int64) << 32 | strengths.ids[best]
-    places = np.flatnonzero(np.isin(keys, wanted))
-    places = places[np.argsort(keys[places], kind="stable")]
-    distinct, starts = np.unique(keys[places], return_index=True)
-    occurrence_ptr, at = gather(np.append(starts, len(places)), distinct.searchsorted(wanted))
-    phrase, places = owners(occurrence_ptr), places[at]
-    holds = matches.mask[places, None] >> np.arange(_WIDEST) & 1
-    match, offset = holds.nonzero()
-    terms = matches.start[places][match] + offset
-    strength = (strengths.values[best][phrase] / holds.sum(axis=1))[match]
-    return Reasons(
-        label[phrase[match]], found.stream.first[terms], found.stream.last[terms], strength
-    )
+    phrase, term, share = _terms_of(*found.matches, strengths.ids[best], ptr, doc)
+    strength = strengths.values[best][phrase] / share
+    return Reasons(owners(ptr)[phrase], found.stream.first[term], found.stream.last[term], strength)
+
+
+@kernel
+def _terms_of(
+    ids: Ints, start: Ints, mask: Ints, doc_ptr: Ints, wanted: Ints, ptr: Ints, doc: Ints
+) -> tuple[Ints, Ints, Ints]:
+    """Return, for each term of each match, its phrase's place in `wanted`, itself and their number.
+
+    ids to doc_ptr: the `Matches`. wanted, ptr: each label's run of phrase ids. doc: (n_labels,).
+    """
+    found = np.empty((len(wanted) + _WIDEST, 3), np.int64)
+    count = 0
+    for label in range(len(doc)):
+        for place in range(ptr[label], ptr[label + 1]):
+            for i in range(doc_ptr[doc[label]], doc_ptr[doc[label] + 1]):
+                if ids[i] != wanted[place]:
+                    continue
+                if count + _WIDEST > len(found):
+                    found = np.concatenate((found, np.empty_like(found)))
+                first = count
+                for offset in range(_WIDEST):
+                    found[count, 0], found[count, 1] = place, start[i] + offset
+                    count += int(mask[i]) >> offset & 1
+                found[first:count, 2] = count - first
+    return found[:count, 0], found[:count, 1], found[:count, 2]
 
 
 @kernel

@@ -1,13 +1,15 @@
 """The reasons for each label as people read them: whole terms, strongest first."""
 
 from collections.abc import Sequence
-from itertools import chain, zip_longest
+from itertools import chain, pairwise, zip_longest
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..core.hashing import Interner, hash_runs, mix
+from ..core.kernel import kernel
 from ..core.rows import PhraseRow
-from ..core.sparse import Ints, pointers
+from ..core.sparse import Bools, Ints, pointers
 from ..extraction.boundaries import LINK, Boundaries
 from ..labelling.reasons import Reasons
 from ..mining.evidence import row_heads, span_rows
@@ -37,20 +39,40 @@ def label_phrases(reading: "Reading", reasons: Reasons, n_labels: int) -> list[l
     if terms is not None:
         first, last, _ = terms.widened(corpus, first, last, reading.boilerplate)
     spans = _merged(corpus, Reasons(reasons.label, first, last, strength), touching=terms is None)
+    return _rows(corpus, *_strongest(corpus, spans), n_labels)
 
-    stems, stem, stop = corpus.lexicon.stems, corpus.stem, corpus.stop
-    found: list[dict[str, list[int]]] = [{} for _ in range(n_labels)]
-    strongest = [0.0] * n_labels
-    order = np.argsort(-spans.strength, kind="stable")
-    columns = (column[order].tolist() for column in spans)
-    for span, label, start, end, value in zip(order.tolist(), *columns, strict=True):
-        words = stem[start : end + 1]
-        content = words[~stop[start : end + 1]].tolist() or words.tolist()
-        key, own = " ".join([stems[word] for word in content]), found[label]
-        strongest[label] = strongest[label] or value
-        if key in own or (len(own) < _SHOWN and value >= _WEAKEST * strongest[label]):
-            own.setdefault(key, []).append(span)
-    return _rows(corpus, spans, found)
+
+def _strongest(corpus: Corpus, spans: Reasons) -> tuple[Reasons, Ints]:
+    """Return the spans of each label's strongest phrases, and number those phrases in order.
+
+    A phrase is all the spans that have the same stems, and is as strong as the strongest of them.
+    """
+    order = np.lexsort((-spans.strength, spans.label))
+    ranked = spans.only(order)
+    ptr, words = _content(ranked.first, ranked.last, corpus.stop)
+    keys = mix(hash_runs(corpus.hash.take(words), ptr), ranked.label)
+    phrase, heads = Interner(len(keys)).add(keys)
+    label, strength = ranked.label[heads], ranked.strength[heads]
+    best = label.searchsorted(label)
+    shown = (np.arange(len(heads)) - best < _SHOWN) & (strength >= _WEAKEST * strength[best])
+    kept = np.flatnonzero(shown[phrase])
+    kept = kept[np.lexsort((order[kept], phrase[kept]))]
+    return ranked.only(kept), phrase[kept]
+
+
+@kernel
+def _content(first: Ints, last: Ints, stop: Bools) -> tuple[Ints, Ints]:
+    """Return boundaries and words of each span, less stop words unless it has nothing else."""
+    ptr = np.zeros(len(first) + 1, np.int64)
+    words = np.empty((last - first + 1).sum(), np.int64)
+    count = 0
+    for span in range(len(first)):
+        only_stop_words = stop[first[span] : last[span] + 1].all()
+        for word in range(first[span], last[span] + 1):
+            words[count] = word
+            count += int(only_stop_words or not stop[word])
+        ptr[span + 1] = count
+    return ptr, words[:count]
 
 
 def _merged(corpus: Corpus, spans: Reasons, touching: bool) -> Reasons:
@@ -64,20 +86,16 @@ def _merged(corpus: Corpus, spans: Reasons, touching: bool) -> Reasons:
     return Reasons(label[heads], first[heads], ends, totals)
 
 
-def _rows(
-    corpus: Corpus, spans: Reasons, found: list[dict[str, list[int]]]
-) -> list[list[PhraseRow]]:
-    """Write a row for each field of each phrase. `found` gives each label's keys their spans."""
-    keys = [key for own in found for key in own]
-    places = [sorted(members) for own in found for members in own.values()]
-    phrase: Ints = np.repeat(np.arange(len(keys)), list(map(len, places)))
-    label, first, last, _ = spans.only(np.array(list(chain.from_iterable(places))))
+def _rows(corpus: Corpus, spans: Reasons, phrase: Ints, n_labels: int) -> list[list[PhraseRow]]:
+    """Write a row for each field of each phrase. `phrase`: (n_spans,), rising."""
+    label, first, last, _ = spans
     heads = row_heads(corpus, first, phrase)
-    bounds = zip(first[heads].tolist(), last[heads].tolist(), strict=True)
-    texts = [" ".join(corpus.wording(start, end).split()) for start, end in bounds]
-    rows = span_rows(corpus, first, last, heads, texts, [keys[i] for i in phrase[heads].tolist()])
-    ptr = pointers(np.bincount(label[heads], minlength=len(found))).tolist()
-    return [rows[ptr[i] : ptr[i + 1]] for i in range(len(found))]
+    ptr, words = _content(first[heads], last[heads], corpus.stop)
+    stems = list(map(corpus.lexicon.stems.__getitem__, corpus.stem.take(words).tolist()))
+    keys = [" ".join(stems[a:b]) for a, b in pairwise(ptr.tolist())]
+    rows = span_rows(corpus, first, last, heads, corpus.wordings(first[heads], last[heads]), keys)
+    bounds = pointers(np.bincount(label[heads], minlength=n_labels)).tolist()
+    return [rows[a:b] for a, b in pairwise(bounds)]
 
 
 def in_turn(phrases: Sequence[Sequence[PhraseRow]]) -> list[PhraseRow]:

@@ -103,11 +103,20 @@ class Corpus:
         """The records' boundaries in `searched`."""
         return self.searched.word.searchsorted(self.doc_ptr.astype(np.int32))
 
-    def wording(self, first: int, last: int) -> str:
-        """Return the text from one word to another of its segment, as a reader sees it."""
-        text = self.segment_texts[int(self.segment_ptr.searchsorted(first, "right")) - 1]
-        stretch = text[self.start[first] : self.end[last]]
+    def stretches(self, first: Ints, last: Ints) -> list[str]:
+        """Return the stored text from each of some words to another of its segment."""
+        segments = (self.segment_ptr.searchsorted(first, "right") - 1).tolist()
+        edges = self.start.take(first).tolist(), self.end.take(last).tolist()
+        texts = self.segment_texts
+        return [texts[segment][a:b] for segment, a, b in zip(segments, *edges, strict=True)]
+
+    def as_read(self, stretch: str) -> str:
+        """Return one of the `stretches` as a reader sees it."""
         return as_read(stretch) if self.lexicon.version > 1 else stretch
+
+    def wordings(self, first: Ints, last: Ints) -> list[str]:
+        """Return the `stretches` as a reader sees them, each on one line."""
+        return [" ".join(self.as_read(it).split()) for it in self.stretches(first, last)]
 
     def take(self, docs: Ints) -> "Corpus":
         """Return the given records, in the given order."""

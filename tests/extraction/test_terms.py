@@ -97,7 +97,7 @@ def test_counts_are_those_of_the_records_that_carry_each_term(model):
 def test_a_span_is_widened_to_the_term_round_it(model):
     corpus = model.analyzer.analyze_texts(["Signs of coronary artery disease in a semi-zebra"])
     first, last, term = model.terms.widened(corpus, np.array([3, 5]), np.array([4, 7]))
-    assert [corpus.wording(a, b) for a, b in zip(first, last, strict=True)] == [
+    assert corpus.wordings(first, last) == [
         "coronary artery disease",
         "semi-zebra",
     ]

@@ -1,5 +1,6 @@
 """HTML, Markdown, addresses and words broken at a line end."""
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -56,15 +57,15 @@ def test_only_what_a_reader_sees_gives_words(text, expected):
 def test_an_address_is_flagged_whole_and_ends_no_sentence(address):
     corpus = ANALYZER.analyze_texts([f"Write ({address}) now, e.g. in ASP.NET or node.js"])
     flagged = corpus.address.nonzero()[0]
-    assert corpus.wording(flagged[0], flagged[-1]) == address
+    assert corpus.wordings(np.array(flagged[:1]), np.array(flagged[-1:])) == [address]
     assert not corpus.stop[flagged].any()
     assert len(corpus.sentence_ptr) == 2
 
 
 def test_a_stretch_is_worded_as_it_is_read():
     corpus = ANALYZER.analyze_texts(["", "<i>Caf&eacute;</i> [**heat** em-\nbolism](x) pump"])
-    assert corpus.wording(0, 3) == "Café heat embolism pump"
-    assert corpus.wording(0, 1) == "Café heat"
+    wordings = corpus.wordings(np.array([0, 0]), np.array([3, 1]))
+    assert wordings == ["Café heat embolism pump", "Café heat"]
 
 
 @settings(derandomize=True, max_examples=100, deadline=None, database=None)

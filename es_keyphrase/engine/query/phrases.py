@@ -85,11 +85,21 @@ def _ranked(layout: Layout, wording: Wording, points: int, mentions: MentionKind
     An unbroken match gets `points`, however few gaps this wording allows.
     """
     steps = _steps(wording) if len(wording.stems) > 1 and wording.counts_gaps else []
-    bonuses = [(occurs(layout, wording._replace(gaps=gaps), mentions), 1) for gaps in steps]
-    if points > len(steps):
-        bonuses.append(({"match_all": {}}, points - len(steps)))
-    should = [{"constant_score": {"filter": test, "boost": boost}} for test, boost in bonuses]
-    return boolean(must=[occurs(layout, wording, mentions)], should=should)
+    if not points:
+        return occurs(layout, wording, mentions)
+    # The cluster stops at the first window that fits, and in most records that is the narrowest.
+    bonuses = [
+        {"filter": occurs(layout, wording._replace(gaps=gaps), mentions), "weight": points - missed}
+        for missed, gaps in enumerate(steps)
+    ]
+    return {
+        "function_score": {
+            "query": occurs(layout, wording, mentions),
+            "functions": [*bonuses, {"weight": points - len(steps)}],
+            "score_mode": "first",
+            "boost_mode": "sum",
+        }
+    }
 
 
 def _clauses(wording: Wording, mentions: MentionKind) -> int:

@@ -51,7 +51,7 @@ class Space(NamedTuple):
     clauses: Callable[[Ints, Floats], list[Query]]  # as many for each id; they sum to a dot product
     norm: str
     filled: Query
-    even_norms: bool = False  # so that the best cosines are among the best dot products
+    even_norms: bool  # so that the best cosines are among the best dot products
 
     def cosine(self, clauses: Sequence[Query], filters: Sequence[Query], script: bool) -> Query:
         """Score the records that pass the filters by `clauses`, over their stored norm."""
@@ -74,7 +74,9 @@ def phrase_space(live: Live) -> Space:
         clauses = partial(first_format.feature_clauses, field, live.model.version)
     else:
         clauses = partial(vectors.term_clauses, field, tiers=vectors.tiers_of(live.model))
-    return Space(clauses, live.layout.norm(live.slot), live.has_vector)
+    # A binary vector's norm grows with its record's length.
+    even_norms = live.layout.format > 1 and not live.model.settings.mining.binary
+    return Space(clauses, live.layout.norm(live.slot), live.has_vector, even_norms)
 
 
 def related_space(live: Live) -> Space:

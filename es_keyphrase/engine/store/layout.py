@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import sha256
 from typing import Any
 
@@ -159,7 +159,7 @@ def stored_id(id: str) -> str:
 
 
 def record_id(stored: str) -> str:
-    return stored[len(STEM_MARKER) :]
+    return stored.removeprefix(STEM_MARKER)
 
 
 def stored_group(record: Record) -> str:
@@ -173,6 +173,7 @@ def stored_label(label: str) -> str:
     return STEM_MARKER + label if _DATE_LABEL.fullmatch(label) else label
 
 
+@lru_cache(4_096)  # a vote reads the same few labels from every hit
 def record_label(stored: str) -> str:
     marked = stored.startswith(STEM_MARKER) and _DATE_LABEL.fullmatch(stored)
     return stored[len(STEM_MARKER) :] if marked else stored

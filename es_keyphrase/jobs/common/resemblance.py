@@ -96,8 +96,7 @@ def _rows(corpus: Corpus, first: Ints, last: Ints, rank: Ints) -> list[list[Phra
     table = [(n, *span) for n, own in enumerate(shown.values()) for span in sorted(own)]
     number, first, last = np.array(table, np.int64).reshape(-1, 3).T
     heads, named = row_heads(corpus, first, number), list(shown)
-    wordings = map(corpus.wording, first[heads].tolist(), last[heads].tolist())
-    texts = [" ".join(wording.split()) for wording in wordings]
+    texts = corpus.wordings(first[heads], last[heads])
     owned = [named[n] for n in number[heads].tolist()]
     names = [" ".join(corpus.lexicon.stems[i] for i in key) for _, key in owned]
     rows: list[list[PhraseRow]] = [[] for _ in range(len(corpus))]
