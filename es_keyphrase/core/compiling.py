@@ -12,7 +12,10 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.extending import overload
+from llvmlite import ir
+from numba.extending import intrinsic, overload
+
+from .kernel import prefetch
 
 Function = Callable[..., Any]
 
@@ -23,6 +26,30 @@ def make_callable(name: Function, code: Function) -> None:
     """Let compiled code call `name`, which stands for `code`."""
     options = {"forceinline": name is code, **_OPTIONS}
     overload(name, options, strict=False)(lambda *args, **kwargs: code)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch_address(typing_context: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
+        call = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        reading, into_every_cache, data = number(0), number(3), number(1)
+        builder.call(
+            call, [builder.inttoptr(arguments[0], pointer), reading, into_every_cache, data]
+        )
+
+    return numba.void(numba.intp), generate
+
+
+def _prefetch(array: Any, row: Any) -> None:
+    start = numba.intp(array.ctypes.data) + numba.intp(row) * array.strides[0]
+    _prefetch_address(start)
+    if array.ndim > 1:  # a row may lie across two cache lines
+        _prefetch_address(start + array.strides[0] - 1)
+
+
+overload(prefetch, {"forceinline": True, **_OPTIONS}, strict=False)(lambda *args: _prefetch)
 
 
 def dispatcher(function: Function) -> tuple[Function, bool]:

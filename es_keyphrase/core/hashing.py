@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .kernel import inline, kernel
+from .kernel import inline, kernel, prefetch, upcoming
 from .sparse import Ints, pointers
 
 SEED = np.int64(0x243F6A8885A308D3)
@@ -99,6 +99,7 @@ def _intern(
     Return how many keys are done, and the new count.
     """
     for i in range(done, len(keys)):
+        prefetch(slots, upcoming(keys, i) & (len(slots) - 2))
         at = _slot(slots, keys[i])
         if slots[at + 1] == 0:
             if 4 * count >= len(slots):
@@ -157,7 +158,8 @@ def find_all(wanted: Ints, keys: Ints, buckets: Ints, shift: int) -> Ints:
     if last < 0:
         return ids
     for i in range(len(wanted)):
-        ids[i] = buckets[int(wanted[i] >> shift) + (len(buckets) >> 1)]
+        ids[i] = at = buckets[int(wanted[i] >> shift) + (len(buckets) >> 1)]
+        prefetch(keys, at)
     for i in range(len(wanted)):
         at, key = int(ids[i]), wanted[i]
         at += int(keys[min(at, last)] < key)

@@ -28,6 +28,7 @@ _LARGE = 50_000  # elements in a kernel's first argument
 _PATIENCE = 0.25  # seconds of interpreting
 _UNCACHED = 12  # times as much of either
 _STRAGGLING = 0.02  # seconds of interpreting one kernel, where others came from the cache
+_AHEAD = 24
 
 _lock = threading.Lock()
 _unregistered: list[tuple[Callable[..., Any], Callable[..., Any]]] = []  # a name, and its code
@@ -54,10 +55,23 @@ def hurry() -> None:
     _interpreted = max(_interpreted, _PATIENCE)
 
 
+def prefetch(array: Any, row: Any) -> None:
+    """Ask the processor for a row, or an element, that a kernel will soon use. It may not exist.
+
+    That spares the wait where a loop jumps about in a large table. Interpreted, it does nothing.
+    """
+
+
 def inline(function: F) -> F:
     """Mark a plain function that kernels call."""
     _unregistered.append((function, function))
     return function
+
+
+@inline
+def upcoming(values: Any, i: Any) -> Any:
+    """Return a value so far past the i-th that `prefetch` has time to fetch what it names."""
+    return values[min(np.int64(i) + _AHEAD, len(values) - 1)]
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:

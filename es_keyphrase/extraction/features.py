@@ -7,7 +7,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from ..core.kernel import kernel
+from ..core.kernel import kernel, prefetch, upcoming
 from ..core.sparse import Floats, Ints
 from ..text.corpus import JOINED, PUNCTUATION, SENTENCE
 from ..text.words import CAPITAL
@@ -122,6 +122,7 @@ def _of_its_words(
         scale = 1.0 / np.sqrt(int(doc_ptr[doc + 1]) - origin + 50.0)
         for c in range(ptr[doc], ptr[doc + 1]):
             left, right = int(start[first[c]]), int(end[first[c]])
+            prefetch(measures, upcoming(form, left))
             links = hyphens = weak = numbers = acronym = repeated = 0
             opening = inside = 0.0
             for i in range(left, right):

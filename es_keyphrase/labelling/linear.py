@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.kernel import kernel
+from ..core.kernel import kernel, prefetch, upcoming
 from ..core.sparse import Floats, Ints, Sparse, check_rows, columns, owners, pointers
 from ..mining.weighting import Labelled
 from . import sparse_svm, svm
@@ -123,6 +123,7 @@ def dense_product(ids: Ints, values: Floats, ptr: Ints, table: Any) -> Floats:
     for doc in range(len(sums)):
         total = sums[doc]
         for i in range(np.uint64(ptr[doc]), np.uint64(ptr[doc + 1])):
+            prefetch(table, upcoming(ids, i))
             value, row = values[i], table[np.uint32(ids[i])]
             for j in range(len(total)):
                 total[j] += value * np.float32(row[j])

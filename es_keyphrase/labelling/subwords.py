@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..core.hashing import SEED, Interner, Letters, SortedKeys, mix
-from ..core.kernel import kernel
+from ..core.kernel import kernel, prefetch, upcoming
 from ..core.sparse import Floats, Ints, Sparse, columns, pointers
 from ..mining.authority import Found
 from ..mining.matching import tally
@@ -141,8 +141,9 @@ def _counts(words: Sparse, runs: Ints) -> Sparse:
 def _expand(words: Ints, amounts: Floats, ptr: Ints, runs: Ints) -> tuple[Ints, Floats, Ints]:
     """Replace each word of the sparse rows `words`, `amounts` and `ptr` by its row of `runs`."""
     total = 0
-    for word in words:
-        total += runs[word, 0]
+    for i in range(len(words)):
+        prefetch(runs, upcoming(words, i))
+        total += runs[words[i], 0]
     ids, values = np.empty(total, np.int32), np.empty(total, np.float32)
     new_ptr = np.zeros(len(ptr), np.int64)
     count = 0

@@ -12,7 +12,7 @@ import math
 
 import numpy as np
 
-from ..core.kernel import inline, kernel
+from ..core.kernel import inline, kernel, prefetch, upcoming
 from ..core.sparse import Floats, Ints, Sparse
 from ..mining.weighting import Labelled
 
@@ -138,7 +138,9 @@ def _add_bayes(
     totals, touched = np.zeros(len(weights), np.float32), np.empty(len(weights), np.int32)
     for lane in range(len(balance)):
         docs = members[member_ptr[lane] : member_ptr[lane + 1]]
-        for feature in touched[: _class_totals(ids, values, ptr, docs, totals, touched, False)]:
+        for i in range(_class_totals(ids, values, ptr, docs, totals, touched, False)):
+            prefetch(weights, upcoming(touched, i))
+            feature = touched[i]
             mass = float(totals[feature]) * float(balance[lane])
             weights[feature, lane] += _BAYES_SHARE * math.log(1 + mass / _BAYES_SMOOTHING)
             totals[feature] = 0
@@ -201,6 +203,7 @@ def _descend(
         for lane in range(lanes):
             step[lane] = bias[lane]
         for i in range(np.uint64(ptr[doc]), np.uint64(ptr[doc + 1])):
+            prefetch(weights, upcoming(ids, i))
             value, row = values[i], weights[np.uint32(ids[i])]
             for lane in range(lanes):
                 step[lane] += value * row[lane]

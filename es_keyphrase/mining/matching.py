@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.hashing import SortedKeys, find_all
-from ..core.kernel import kernel
+from ..core.kernel import kernel, prefetch, upcoming
 from ..core.sparse import Floats, Ints, Sparse
 from .occurrences import count_extensions, extend, single
 from .settings import LONGEST, MiningSettings
@@ -62,6 +62,7 @@ def _match(
             alive = np.empty(len(found), np.bool_)
             too_wide = 1 << int(widths[0, level])
             for i in range(len(found)):
+                prefetch(grows, upcoming(found, i))
                 alive[i] = (found[i] >= 0) & (grows[max(found[i], 0)] != 0)
                 ids[count], start[count], mask[count] = found[i], origin + starts[i], masks[i]
                 count += int((found[i] >= 0) & (int(masks[i]) < too_wide))

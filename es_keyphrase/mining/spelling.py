@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..core.hashing import SortedKeys
-from ..core.kernel import kernel
+from ..core.kernel import kernel, prefetch, upcoming
 from ..core.sparse import Bools, Floats, Ints, gather, owners, pointers
 from ..text.corpus import JOINED, PUNCTUATION, Corpus
 from ..text.marks import AFTER_COMMA
@@ -165,6 +165,7 @@ def _survey(
     table = np.zeros((n, 10), np.float64)  # one row a phrase, so an occurrence costs one cache miss
     for doc in order:
         for i in range(doc_ptr[doc], doc_ptr[doc + 1]):
+            prefetch(table, upcoming(ids, i))
             row = table[ids[i]]
             at, bits = int(start[i]), int(mask[i])
             score = 1 + float(usual[at])

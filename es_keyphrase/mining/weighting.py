@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.kernel import inline, kernel
+from ..core.kernel import inline, kernel, prefetch, upcoming
 from ..core.sparse import Floats, Ints, Sparse
 from ..text.corpus import Corpus
 from .stream import Stream
@@ -181,6 +181,7 @@ def _unit_vectors(
     for doc in range(len(ptr) - 1):
         start = end
         for i in range(ptr[doc], ptr[doc + 1]):
+            prefetch(weight, upcoming(ids, i))
             value = float(weight[ids[i]])
             kept[end] = ids[i]
             values[end] = value if binary else value * (1 + math.log(float(counts[i])))

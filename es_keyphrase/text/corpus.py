@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ..core.hashing import Letters, code_points
-from ..core.kernel import kernel
+from ..core.kernel import kernel, prefetch, upcoming
 from ..core.sparse import Bools, Ints, gather
 from ..core.threads import lazy
 from .markup import as_read
@@ -201,6 +201,7 @@ def _lines(
     at = lines = 0
     for doc in range(len(starts)):
         for i in range(starts[doc], ends[doc]):
+            prefetch(letters, letter_ptr[upcoming(ids, i)])
             opens = i == starts[doc]
             for passed in range(word[max(i - 1, starts[doc])] + 1, word[i] + 1):
                 opens |= gap[passed] >= SENTENCE
