@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .kernel import inline, kernel
+from .kernel import inline, kernel, prefetch, upcoming
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
@@ -46,9 +46,38 @@ class Sparse(NamedTuple):
         return Sparse(pointers(held)[self.ptr], ids, self.values[held])
 
     def transposed(self, n_columns: int) -> "Sparse":
-        order = np.argsort(self.ids, kind="stable")
         ptr = pointers(np.bincount(self.ids, minlength=n_columns))
-        return Sparse(ptr, owners(self.ptr)[order], self.values[order])
+        rows, order = _by_column(self.ids.astype(np.int32, copy=False), self.ptr, ptr)
+        return Sparse(ptr, rows, self.values.take(order))
+
+
+@kernel
+def _by_column(ids: Ints, ptr: Ints, column_ptr: Ints) -> tuple[Ints, Ints]:
+    """Sort the entries of sparse rows by column, as counted in `column_ptr`: their rows, places."""
+    rows, places = np.empty(len(ids), np.int32), np.empty(len(ids), np.int64)
+    free = column_ptr.copy()
+    for row in range(len(ptr) - 1):
+        for i in range(ptr[row], ptr[row + 1]):
+            rows[free[ids[i]]], places[free[ids[i]]] = row, i
+            free[ids[i]] += 1
+    return rows, places
+
+
+@inline
+def count_columns(ids: Ints, ptr: Ints, rows: Ints, counts: Any, touched: Ints) -> int:
+    """Add to `counts`, all 0, how many of some sparse rows hold each column.
+
+    List those columns in `touched`, so that the caller can clear just them; return their number.
+    """
+    n_touched = 0
+    for row in rows:
+        for i in range(ptr[row], ptr[row + 1]):
+            prefetch(counts, upcoming(ids, i))
+            if counts[ids[i]] == 0:
+                touched[n_touched] = ids[i]
+                n_touched += 1
+            counts[ids[i]] += 1
+    return n_touched
 
 
 def end_to_end(parts: Sequence[Sparse]) -> Sparse:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core import limits
-from ..core.hashing import hash_strings
+from ..core.hashing import Letters, hash_runs
 from ..core.kernel import inline, kernel
 from ..core.sparse import Bools, Ints, gather
 from ..text import languages as known
@@ -21,6 +21,7 @@ from ..text.corpus import JOINED, SENTENCE, SPACE, Corpus
 from ..text.per_form import PerForm
 from ..text.words import HAS_LOWER, HAS_UPPER, SINGLE, UNSPACED
 from .boilerplate import Boilerplate
+from .counts import spanned
 from .unspaced import function_characters
 from .word_lists import FINITE, MODIFIER, NOUN, VAGUE, VERB, list_bits, word_list
 
@@ -134,31 +135,45 @@ def unlisted_links(corpus: Corpus) -> Ints:
 @cache
 def _fact_finder(languages: tuple[str, ...], analysis: int) -> PerForm:
     listed = _listed_kinds(languages, analysis)
-    verbal = tuple(end for name in languages for end in word_list(name, "verb_endings"))
-    finite = tuple(end for name in languages for end in word_list(name, "finite_endings"))
+    verbal, finite = (
+        Letters.of([end for name in languages for end in word_list(name, kind)])
+        for kind in ("verb_endings", "finite_endings")
+    )
     bits = list_bits(languages)
 
     def compute(corpus: Corpus, forms: slice) -> FormFacts:
         words, written = corpus.lexicon.words[forms], corpus.lexicon.forms[forms]
         kind = np.fromiter(map(listed.get, words, repeat(PLAIN)), np.uint8, len(words))
         # 5mg and 2nd are numbers; 3D and 5G are names.
+        spelled = Letters.of(words)
+        # 5mg and 2nd are numbers; 3D and 5G are names.
         kind[[i for i, w in enumerate(written) if w[0].isnumeric() and w == w.lower()]] = NUMBER
-        letters = np.fromiter(map(len, words), np.int32, len(words))
+        letters = np.diff(spelled.ptr).astype(np.int32)
         kind[letters > limits.WORD_CHARACTERS] = BREAK
-        endings = hash_strings([word[-_ENDING:] for word in words]) ^ 1
-        verb_like = _end_with(words, verbal)
+        ptr, last = spanned(spelled.ptr[1:] - np.minimum(letters, _ENDING), spelled.ptr[1:])
+        endings = hash_runs(spelled.codes.take(last), ptr) ^ 1
+        verb_like = _end_with(*spelled, *verbal)
         lists = np.fromiter(map(bits.get, words, repeat(0)), np.uint16, len(words))
         could_be = (letters > _LONGEST_NOT_VERB) & (lists & NOUN == 0)
         lists[could_be & verb_like] |= VERB
-        loan = _end_with(written, _LOAN_ENDINGS)
-        lists[could_be & _end_with(words, finite) & ~loan] |= FINITE
-        return FormFacts(kind, hash_strings(words), endings, letters, verb_like, lists)
+        is_finite = np.flatnonzero(could_be & _end_with(*spelled, *finite)).tolist()
+        lists[[i for i in is_finite if not written[i].endswith(_LOAN_ENDINGS)]] |= FINITE
+        return FormFacts(kind, hash_runs(*spelled), endings, letters, verb_like, lists)
 
     return PerForm(compute)
 
 
-def _end_with(words: list[str], endings: tuple[str, ...]) -> Bools:
-    return np.fromiter(map(str.endswith, words, repeat(endings)), np.bool_, len(words))
+@kernel
+def _end_with(codes: Ints, ptr: Ints, endings: Ints, ending_ptr: Ints) -> Bools:
+    """Tell which of some words end with one of the endings. Both are given as their `Letters`."""
+    found = np.zeros(len(ptr) - 1, np.bool_)
+    for word in range(len(found)):
+        for ending in range(len(ending_ptr) - 1):
+            i, j = ptr[word + 1], ending_ptr[ending + 1]
+            while i > ptr[word] and j > ending_ptr[ending] and codes[i - 1] == endings[j - 1]:
+                i, j = i - 1, j - 1
+            found[word] |= j == ending_ptr[ending]
+    return found
 
 
 def _listed_kinds(languages: tuple[str, ...], analysis: int) -> dict[str, int]:

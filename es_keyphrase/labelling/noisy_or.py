@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..core.hashing import SEED, Interner, mix
 from ..core.kernel import kernel
-from ..core.sparse import Floats, Ints, Sparse, columns
+from ..core.sparse import Floats, Ints, Sparse, columns, count_columns
 from .neighbours import best_products
 from .protocol import Batch
 from .reasons import Reasons, of_phrases
@@ -65,10 +66,10 @@ class Chances(NamedTuple):
         return batch.whole if self.denials_count else batch.affirmed
 
     def _likeliest(self, held: Sparse, size: int) -> Sparse:
-        used, ids = np.unique(held.ids, return_inverse=True)
-        present = Sparse(held.ptr, ids.astype(np.int32), np.ones(len(ids), np.float32))
+        ids, firsts = Interner().add(mix(SEED, held.ids))
+        present = Sparse(held.ptr, ids, np.ones(len(ids), np.float32))
         # Chances of failing multiply, so their logarithms add up as a product of matrices does.
-        own = self.table.take(used)
+        own = self.table.take(held.ids[firsts])
         logs = own._replace(values=-np.log1p(-own.values))
         found = best_products(present, logs, self.n_classes, size)
         return found._replace(values=-np.expm1(-found.values))
@@ -112,13 +113,7 @@ def _chances(
     phrases = np.empty(len(records), np.int32)
     for label in range(len(member_ptr) - 1):
         docs = members[member_ptr[label] : member_ptr[label + 1]]
-        count, rate = 0, len(docs) / (n_docs + 1)
-        for doc in docs:
-            for phrase in ids[ptr[doc] : ptr[doc + 1]]:
-                if credit[phrase] == 0:
-                    phrases[count] = phrase
-                    count += 1
-                credit[phrase] += 1
+        count, rate = count_columns(ids, ptr, docs, credit, phrases), len(docs) / (n_docs + 1)
         for phrase in phrases[:count]:
             inside, outside = credit[phrase], records[phrase] - credit[phrase]
             telling = inside * (1 - rate) > _LEAST_LIFT * rate * outside

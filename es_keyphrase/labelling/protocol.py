@@ -103,13 +103,17 @@ class Batch:
 
         This is for costly work that does not depend on labels.
         """
+        result = self.of_source(name, compute)
+        return result if self.rows is None else result[self.rows]
+
+    def of_source(self, name: str, compute: Callable[[Corpus], Any]) -> Any:
+        """Return something of all the records of a run of learning, worked out once."""
         if self.source is None:
             return compute(self.corpus)
         with self.source.lock:
             if name not in self.source.results:
                 self.source.results[name] = compute(self.source.corpus)
-        result = self.source.results[name]
-        return result if self.rows is None else result[self.rows]
+        return self.source.results[name]
 
 
 def raw_texts(corpus: Corpus) -> list[str]:

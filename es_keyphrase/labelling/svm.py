@@ -13,7 +13,7 @@ import math
 import numpy as np
 
 from ..core.kernel import inline, kernel, prefetch, upcoming
-from ..core.sparse import Floats, Ints, Sparse
+from ..core.sparse import Floats, Ints, Sparse, count_columns, end_to_end
 from ..mining.weighting import Labelled
 
 _BLOCK = 32
@@ -58,7 +58,7 @@ def train(
         cost = np.resize(positive_cost[block], signs.shape[1])
         stretch = np.ones((n_features if multi else 0, signs.shape[1]), np.float32)
         if multi:
-            _stretch(vectors.ids, vectors.values, vectors.ptr, own.ptr, own.ids, df, docs, stretch)
+            _stretch(vectors.ids, vectors.ptr, own.ptr, own.ids, df, docs, stretch)
         weights = np.zeros((n_features, signs.shape[1]), np.float32)
         bias = _descend(
             vectors.values, vectors.ids, vectors.ptr, order, signs, cost, stretch, weights
@@ -79,13 +79,12 @@ def train(
             importance = np.abs(weights[sample, : len(block)].T) * reach[sample]
             rank = len(sample) - 1 - keep * len(sample) // n_features
             floors = np.partition(importance, rank, axis=1)[:, rank].copy()
-        ptr, lanes, values = _prune(weights, reach, floors)
-        parts.append((np.repeat(np.arange(n_features), np.diff(ptr)), lanes + block[0], values))
+        parts.append(Sparse(*_prune(weights, reach, floors)))
         biases.append(bias[: len(block)])
-    features, labels, values = map(np.concatenate, zip(*parts, strict=True))
-    by_feature = np.argsort(features, kind="stable")
-    ptr = np.append(0, np.bincount(features, minlength=n_features).cumsum())
-    return Sparse(ptr, labels[by_feature], values[by_feature]), np.concatenate(biases)
+    if len(parts) == 1:
+        return parts[0], biases[0]
+    by_class = [part.transposed(len(bias)) for part, bias in zip(parts, biases, strict=True)]
+    return end_to_end(by_class).transposed(n_features), np.concatenate(biases)
 
 
 @kernel
@@ -106,7 +105,6 @@ def _class_totals(
     docs: Ints,
     totals: Floats,
     touched: Ints,
-    count_only: bool,
 ) -> int:
     """Add up some records' vectors in `totals`, and list in `touched` the features they hold."""
     count = 0
@@ -117,7 +115,7 @@ def _class_totals(
             if totals[ids[i]] == 0:
                 touched[count] = ids[i]
                 count += 1
-            totals[ids[i]] += 1 if count_only else values[i]
+            totals[ids[i]] += values[i]
     return count
 
 
@@ -138,7 +136,7 @@ def _add_bayes(
     totals, touched = np.zeros(len(weights), np.float32), np.empty(len(weights), np.int32)
     for lane in range(len(balance)):
         docs = members[member_ptr[lane] : member_ptr[lane + 1]]
-        for i in range(_class_totals(ids, values, ptr, docs, totals, touched, False)):
+        for i in range(_class_totals(ids, values, ptr, docs, totals, touched)):
             prefetch(weights, upcoming(touched, i))
             feature = touched[i]
             mass = float(totals[feature]) * float(balance[lane])
@@ -149,7 +147,6 @@ def _add_bayes(
 @kernel
 def _stretch(
     ids: Ints,
-    values: Floats,
     ptr: Ints,
     member_ptr: Ints,
     members: Ints,
@@ -165,7 +162,7 @@ def _stretch(
     n = len(labelled)
     for lane in range(len(member_ptr) - 1):
         docs = members[member_ptr[lane] : member_ptr[lane + 1]]
-        for feature in touched[: _class_totals(ids, values, ptr, docs, totals, touched, True)]:
+        for feature in touched[: count_columns(ids, ptr, docs, totals, touched)]:
             inside, everywhere = float(totals[feature]), float(df[feature])
             here = (inside + everywhere / n) / (len(docs) + 1)
             elsewhere = (everywhere - inside + everywhere / n + 0.5) / (n - len(docs) + 1)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.kernel import inline, kernel, prefetch, upcoming
-from ..core.sparse import Floats, Ints, Sparse
+from ..core.sparse import Floats, Ints, Sparse, count_columns
 from ..text.corpus import Corpus
 from .stream import Stream
 
@@ -135,14 +135,8 @@ def _statistics(
     inside = np.zeros(n, np.int32)
     touched = np.empty(n, np.int32)
     for label in range(len(sizes)):
-        count = 0
-        for doc in members[member_ptr[label] : member_ptr[label + 1]]:
-            for feature in ids[ptr[doc] : ptr[doc + 1]]:
-                if inside[feature] == 0:
-                    touched[count] = feature
-                    count += 1
-                inside[feature] += 1
-        for feature in touched[:count]:
+        docs = members[member_ptr[label] : member_ptr[label + 1]]
+        for feature in touched[: count_columns(ids, ptr, docs, inside, touched)]:
             share = inside[feature] / sizes[label] / total[feature]
             mass = share * labelled[feature] + 1 / classes
             sums[feature] += mass * math.log2(mass) - empty

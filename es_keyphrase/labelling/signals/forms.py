@@ -36,7 +36,7 @@ class Forms:
         if scheme.shortlisted or batch.authority.settings.binary:
             return None
         # The folds and the model must agree, so all of them look at all the records.
-        if inflection(batch.source.corpus if batch.source else batch.corpus) < _INFLECTED:
+        if batch.of_source("inflection", inflection) < _INFLECTED:
             return None
         stream, amounts = batch.found.stream, batch.found.prominence
         keys, ids = _words(batch.corpus, stream.first)
