@@ -62,5 +62,6 @@ def annotate(
         return rows
 
     records = read_records(inputs, loaded.settings.fields, encoding=encoding)
-    batches = overlap(describe, batched(counted(records, "Annotating", progress)), CORES)
+    # The spare thread keeps the cores busy while another waits for the interpreter.
+    batches = overlap(describe, batched(counted(records, "Annotating", progress)), CORES + 1)
     return (row for rows in batches for row in rows)

@@ -201,6 +201,7 @@ class Lesson:
         settled = self.settings.mining.binary or self.scheme.shortlisted
         in_doubt = labelling and not settled and words < _SHORT_TEXT
         final = None if in_doubt else start(self._fit, False)
+        readable = start(readable_parts, self)
         fold = assign_folds(self.records, FOLDS) if labelling else None
         trials = {
             keep: [
@@ -210,7 +211,6 @@ class Lesson:
             for keep in (False, True)[: 1 + bool(in_doubt)]
             if fold is not None
         }
-        readable = start(readable_parts, self)
         for done, task in enumerate(as_completed(tasks), 1):
             task.result()
             progress("Learning", done, len(tasks) + bool(in_doubt))
