@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 
-from ..core.sparse import Bools
+from ..core.kernel import kernel
+from ..core.sparse import Bools, Ints
 from .corpus import SENTENCE, Corpus
 from .marks import (
     AFTER_CLOSING,
@@ -46,16 +47,28 @@ def deny_by_signs(corpus: Corpus, negated: Bools) -> None:
 
 def _suspect_segments(corpus: Corpus) -> list[int]:
     """Return the segments that may have a sign, which spares nearly all text the pattern."""
-    marks = corpus.marks
-    inner = np.flatnonzero((marks & _BRACKETS == _BRACKETS) | (marks & _ANSWER == _ANSWER))
-    found = set((corpus.segment_ptr.searchsorted(inner, "right") - 1).tolist())
-    # No word records the punctuation at a segment's two ends.
-    texts, ptr = corpus.segment_texts, corpus.segment_ptr
+    texts = corpus.segment_texts
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    before, last = corpus.start.take(ptr[:-1], mode="clip"), corpus.end[ptr[1:] - 1]
-    edged = np.flatnonzero((before > 2) | (lengths - last > 1)).tolist()
-    found.update(i for i in edged if not _DASHES.isdisjoint(texts[i][:4] + texts[i][-6:]))
-    return sorted(found)
+    inner, edged = _marked(corpus.marks, corpus.start, corpus.end, corpus.segment_ptr, lengths)
+    # No word records the punctuation at a segment's two ends.
+    at_edge = [i for i in edged.tolist() if not _DASHES.isdisjoint(texts[i][:4] + texts[i][-6:])]
+    return [*inner.tolist(), *at_edge]
+
+
+@kernel
+def _marked(marks: Ints, start: Ints, end: Ints, ptr: Ints, lengths: Ints) -> tuple[Ints, Ints]:
+    """Return the segments with a sign's marks between words, and the rest with room at an end.
+
+    marks, start, end: (n_words,), in the runs of `ptr`. lengths: (n_segments,), in characters.
+    """
+    inner, edged = np.zeros(len(lengths), np.bool_), np.zeros(len(lengths), np.bool_)
+    for segment in range(len(lengths)):
+        first, last = ptr[segment], ptr[segment + 1] - 1
+        for mark in marks[first : last + 1]:
+            inner[segment] |= (mark & _BRACKETS == _BRACKETS) | (mark & _ANSWER == _ANSWER)
+        if first <= last and not inner[segment]:
+            edged[segment] = start[first] > 2 or lengths[segment] - end[last] > 1
+    return np.flatnonzero(inner), np.flatnonzero(edged)
 
 
 def _item(corpus: Corpus, word: int, leads: bool, first: int, end: int) -> slice:

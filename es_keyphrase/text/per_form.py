@@ -31,9 +31,16 @@ class PerForm:
                 buffers = self._compute(corpus, slice(0, needed), *more)
             elif needed > done:
                 if needed > len(buffers[0]):
-                    buffers = tuple(np.resize(b, (2 * needed, *b.shape[1:])) for b in buffers)
+                    buffers = tuple(_with_room(it[:done], 2 * needed) for it in buffers)
                 fresh = self._compute(corpus, slice(done, needed), *more)
                 for buffer, rows in zip(buffers, fresh, strict=True):
                     buffer[done:needed] = rows
             self._known[corpus.lexicon] = max(done, needed), buffers
         return tuple(buffer[:needed] for buffer in buffers)
+
+
+def _with_room(rows: Any, size: int) -> Any:
+    """Copy rows to the start of a longer array, whose rest takes no memory until it is written."""
+    longer = np.empty((size, *rows.shape[1:]), rows.dtype)
+    longer[: len(rows)] = rows
+    return longer

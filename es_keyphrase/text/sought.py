@@ -51,7 +51,8 @@ class _Lists(NamedTuple):
     kin: dict[str, list[str]]
     prefixes: tuple[str, ...]
     suffixes: tuple[str, ...]
-    pairs: tuple[tuple[str, str], ...]  # how a closed compound begins, and its first part
+    # By their first letters: how a closed compound begins, and its first part.
+    pairs: dict[str, list[tuple[str, str]]]
 
 
 def sought(analyzer: Analyzer, phrase: str) -> Sought:
@@ -181,7 +182,8 @@ class _Typed:
             heads = [it for it in heads if min(len(it), len(word) - len(it)) > 1]
             heads = [it for it in heads if max(len(it), len(word) - len(it)) >= _SHORTEST_PART]
             yield from ((head, word[len(head) :]) for head in heads)
-        heads = [head for joined, head in self.lists.pairs if word.startswith(joined)]
+        pairs = self.lists.pairs.get(word[:_SHORTEST_PART], ())
+        heads = [head for joined, head in pairs if word.startswith(joined)]
         yield from ((head, word[len(head) :]) for head in heads)
 
     def _may_be_one_word(self, left: str, right: str, second: int) -> bool:
@@ -204,9 +206,13 @@ def _lists(languages: tuple[str, ...]) -> _Lists:
         return ",".join(word_lists("spellings", it).get(name, "") for it in languages)
 
     kin = families(joined("kin"))
+    pairs: dict[str, list[tuple[str, str]]] = {}
+    for head, tail in families(joined("pairs")):
+        closed = head + tail.removesuffix("e")
+        pairs.setdefault(closed[:_SHORTEST_PART], []).append((closed, head))
     return _Lists(
         {word: [it for it in family if it != word] for family in kin for word in family},
         tuple(word for line in families(joined("prefixes")) for word in line),
         tuple(word for line in families(joined("suffixes")) for word in line),
-        tuple((head + tail.removesuffix("e"), head) for head, tail in families(joined("pairs"))),
+        pairs,
     )

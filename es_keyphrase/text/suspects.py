@@ -15,7 +15,7 @@ _OPENING_SQUARE, _CLOSING_SQUARE, _OPENING_ROUND = map(ord, "[](")
 
 def find_suspects(codes: Ints, kinds: Ints) -> tuple[Ints, Ints]:
     """Return the places where markup may start, and the unbroken runs that may hold an address."""
-    return _suspects(codes, kinds, np.flatnonzero(kinds >= NEWLINE), _IS_SIGN)
+    return _suspects(codes, kinds, _IS_SIGN)
 
 
 @inline
@@ -51,15 +51,20 @@ def _may_be_markup(codes: Ints, kinds: Ints, at: int) -> bool:
 
 
 @kernel
-def _suspects(codes: Ints, kinds: Ints, others: Ints, is_sign: Bools) -> tuple[Ints, Ints]:
+def _suspects(codes: Ints, kinds: Ints, is_sign: Bools) -> tuple[Ints, Ints]:
     """Return places, (n,), and the starts and ends of runs, (m, 2).
 
     codes, kinds: (n_characters,) code points, ending in padding, and their classes.
-    others: the places of line breaks and punctuation. is_sign: (128,) by code point.
+    is_sign: (128,) by code point.
     """
-    places, runs = np.empty(len(others), np.int64), np.empty((len(others), 2), np.int64)
+    others = np.empty(len(kinds), np.int32)  # line breaks and punctuation, found with no branch
+    count = 0
+    for at in range(len(kinds)):
+        others[np.uint64(count)] = at
+        count += int(kinds[at] >= NEWLINE)
+    places, runs = np.empty(count, np.int64), np.empty((count, 2), np.int64)
     n_places = n_runs = right = 0
-    for at in others:
+    for at in others[:count].astype(np.int64):
         code = codes[at]
         if kinds[at] == NEWLINE:
             before = at - 1
