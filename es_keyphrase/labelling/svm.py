@@ -14,9 +14,11 @@ import numpy as np
 
 from ..core.kernel import inline, kernel, prefetch, upcoming
 from ..core.sparse import Floats, Ints, Sparse, count_columns, end_to_end
+from ..core.threads import CORES, overlap
 from ..mining.weighting import Labelled
 
 _BLOCK = 32
+_FEW_FEATURES = 250_000  # up to which blocks take so little memory that several train at once
 _EPOCHS = (3, 6)  # the fewest and the most
 _VISITS = 30_000  # of records, aimed at
 _COST = 1.0
@@ -50,8 +52,7 @@ def train(
     reach = np.sqrt(df)
     sample = np.arange(0, n_features, 1 + n_features // 50_000)
 
-    parts, biases = [], []
-    for block in np.array_split(np.arange(known.n_classes), math.ceil(known.n_classes / _BLOCK)):
+    def train_block(block: Ints) -> tuple[Sparse, Floats]:
         own = members.take(block)
         signs = np.full((vectors.n_rows, -(-len(block) // 8) * 8), -1, np.float32)
         signs[own.ids, np.repeat(np.arange(len(block)), np.diff(own.ptr))] = 1
@@ -76,13 +77,18 @@ def train(
             )
         floors = np.zeros(len(block), np.float32)
         if n_features > keep:
-            importance = np.abs(weights[sample, : len(block)].T) * reach[sample]
+            importance = np.multiply(
+                np.abs(weights[sample, : len(block)].T), reach[sample], order="C"
+            )
             rank = len(sample) - 1 - keep * len(sample) // n_features
-            floors = np.partition(importance, rank, axis=1)[:, rank].copy()
-        parts.append(Sparse(*_prune(weights, reach, floors)))
-        biases.append(bias[: len(block)])
-    if len(parts) == 1:
-        return parts[0], biases[0]
+            floors = np.sort(importance)[:, rank].copy()  # `partition` is slow among many zeros
+        return Sparse(*_prune(weights, reach, floors)), bias[: len(block)]
+
+    blocks = np.array_split(np.arange(known.n_classes), math.ceil(known.n_classes / _BLOCK))
+    if len(blocks) == 1:
+        return train_block(blocks[0])
+    workers = CORES if n_features <= _FEW_FEATURES else 1
+    parts, biases = zip(*overlap(train_block, blocks, workers), strict=True)
     by_class = [part.transposed(len(bias)) for part, bias in zip(parts, biases, strict=True)]
     return end_to_end(by_class).transposed(n_features), np.concatenate(biases)
 

@@ -214,10 +214,10 @@ class Lesson:
         for done, task in enumerate(as_completed(tasks), 1):
             task.result()
             progress("Learning", done, len(tasks) + bool(in_doubt))
-        results = {
-            keep: validate([task.result() for task in own], self.scheme)
-            for keep, own in trials.items()
-        } or {False: Validated({}, {}, 0)}
+        scored = pool.map(
+            lambda own: validate([it.result() for it in own], self.scheme), trials.values()
+        )
+        results = dict(zip(trials, scored, strict=True)) or {False: Validated({}, {}, 0)}
         keep = max(results, key=lambda keep: results[keep].scores.get("auto", 0))
         if labelling and not results[keep].records:
             log.warning(
