@@ -30,14 +30,15 @@ def make_callable(name: Function, code: Function) -> None:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _prefetch_address(typing_context: Any, address: Any) -> Any:
+    """Emit the processor's instruction, for which Numba has no function. It never faults."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
         call = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        place = builder.inttoptr(arguments[0], pointer)
         reading, into_every_cache, data = number(0), number(3), number(1)
-        builder.call(
-            call, [builder.inttoptr(arguments[0], pointer), reading, into_every_cache, data]
-        )
+        builder.call(call, [place, reading, into_every_cache, data])
 
     return numba.void(numba.intp), generate
 

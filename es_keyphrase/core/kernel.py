@@ -93,7 +93,9 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
                     _has_cache |= cached
                     if _announces and not cached and _notices:
                         logging.getLogger("es_keyphrase").warning(_notices.pop())
-        if compiled is not None and (need >= worthwhile or (_has_cache and spent > _STRAGGLING)):
+        if _has_cache and spent > _STRAGGLING:
+            worthwhile = 1
+        if compiled is not None and need >= worthwhile:
             worthwhile = 1
             return compiled(*args, **kwargs)
         before, started = _interpreted, time.thread_time()

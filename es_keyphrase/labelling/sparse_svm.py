@@ -121,9 +121,10 @@ def _restricted(
     new_ids, new_values = np.empty(most, np.int32), np.empty(most, np.float32)
     count = 0
     for row in range(len(docs)):
-        for i in range(ptr[docs[row]], ptr[docs[row] + 1]):
-            new_ids[count], new_values[count] = slots[ids[i]], values[i]
-            count += int(slots[ids[i]] >= 0)
+        for i in range(np.uint64(ptr[docs[row]]), np.uint64(ptr[docs[row] + 1])):
+            slot, at = slots[np.uint32(ids[i])], np.uint64(count)
+            new_ids[at], new_values[at] = slot, values[i]
+            count += int(slot >= 0)
         new_ptr[row + 1] = count
     return new_ptr, new_ids[:count], new_values[:count]
 
@@ -150,12 +151,16 @@ def _descend(
     for visit in range(epochs * n):
         row = visit * _STRIDE % n
         sign, margin, norm = 1.0 if row < n_own else -1.0, BIAS, 0.0
-        for i in range(ptr[row], ptr[row + 1]):
-            margin += float(weights[ids[i]] * values[i])
-            norm += float(ease[ids[i]] * values[i] * values[i])
+        # Unsigned indices spare the test for a negative one.
+        first, end = np.uint64(ptr[row]), np.uint64(ptr[row + 1])
+        for i in range(first, end):
+            column = np.uint32(ids[i])
+            margin += float(weights[column] * values[i])
+            norm += float(ease[column] * values[i] * values[i])
         new = max(alpha[row] - (sign * margin - 1 + slack * alpha[row]) / (norm + slack), 0.0)
         step, alpha[row] = np.float32((new - alpha[row]) * sign), new
         if step != 0:
-            for i in range(ptr[row], ptr[row + 1]):
-                weights[ids[i]] += step * ease[ids[i]] * values[i]
+            for i in range(first, end):
+                column = np.uint32(ids[i])
+                weights[column] += step * ease[column] * values[i]
     return weights

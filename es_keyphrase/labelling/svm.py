@@ -212,6 +212,7 @@ def _descend(
                 step[lane] += value * row[lane]
         if stretched and norms[doc, 0] == 0:
             for i in range(ptr[doc], ptr[doc + 1]):
+                prefetch(stretch, upcoming(ids, i))
                 value, row = values[i] * values[i], stretch[ids[i]]
                 for lane in range(lanes):
                     norms[doc, lane] += value * row[lane]
@@ -231,6 +232,7 @@ def _descend(
         for i in range(np.uint64(ptr[doc]), np.uint64(ptr[doc + 1])):
             value, row = values[i], weights[np.uint32(ids[i])]
             if stretched:
+                prefetch(stretch, upcoming(ids, i))
                 scale = stretch[ids[i]]
                 for lane in range(lanes):
                     row[lane] += value * step[lane] * scale[lane]

@@ -115,6 +115,8 @@ def _mine_class(stream: Stream, settings: MiningSettings, most: int | None) -> l
             usable = frequent.take(ids)
         alive, reach = frequent.take(ids), settings.reach[i + 1]
         places = found.count_extensions(stream, alive, reach)
+        if not places:  # as in most classes of a few records
+            return levels + [_NONE] * (LONGEST - len(levels))
         if places > _CANDIDATE_PLACES:
             _refuse(settings)
         found = found.extended(stream, alive, reach, usable, places)

@@ -61,3 +61,34 @@ def test_only_the_first_process_compiles_and_it_says_so(tmp_path, monkeypatch, w
     assert "data saved" in first and "Compiling for this machine" in first and first.endswith("2")
     assert "data loaded" in second and "Compiling" not in second and second.endswith("2")
     assert ("es-keyphrase-kernels" in second) != writable
+
+
+SHORT_JOB = """
+import numpy as np
+from es_keyphrase.core import kernel
+from inner import scaled
+
+@kernel.kernel
+def total(values):
+    kernel.prefetch(values, 1 << 40)
+    return values.sum()
+
+kernel._STRAGGLING = 0
+kernel.hurry()
+ones = np.ones(3, np.int64)
+print(scaled(ones), total(ones), total(ones))
+"""
+
+
+def test_a_kernel_left_out_of_the_cache_is_compiled_once_others_are_in_it(tmp_path):
+    (tmp_path / "inner.py").write_text(INNER.format(factor=2, sign="*"))
+    (tmp_path / "short.py").write_text(SHORT_JOB)
+    (tmp_path / "long.py").write_text(f"{OUTER}\nscaled(np.ones(1, np.int64))")
+
+    def compiles_total():
+        assert python(tmp_path / "short.py") == "2 3 3"
+        return any(tmp_path.glob("__pycache__/short.total_*.nbi"))
+
+    assert not compiles_total()
+    python(tmp_path / "long.py")
+    assert compiles_total()

@@ -64,6 +64,22 @@ def test_an_unsure_answer_abstains_but_keeps_its_ranking(cluster, letters):
     assert row["ranking"]
 
 
+def test_a_large_index_votes_alike_though_it_skips_records(cluster, letters, monkeypatch):
+    def vote():
+        return es_keyphrase.classify(
+            cluster, letters, f"{HEART} {LUNG}", method="neighbours", exclude_labels="151"
+        )
+
+    exact = vote()
+    monkeypatch.setattr("es_keyphrase.engine.query.neighbours._MANY_RECORDS", 0)
+    skipping = vote()
+
+    assert neighbours(skipping) == neighbours(exact)
+    assert [(it["label"], it["score"]) for it in skipping["ranking"]] == [
+        (it["label"], pytest.approx(it["score"], abs=1e-4)) for it in exact["ranking"]
+    ]
+
+
 def test_a_filter_limits_the_vote(cluster, letters):
     chosen = {"ids": {"values": ["letter-56", "letter-75"]}}
 

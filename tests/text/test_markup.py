@@ -62,6 +62,12 @@ def test_an_address_is_flagged_whole_and_ends_no_sentence(address):
     assert len(corpus.sentence_ptr) == 2
 
 
+def test_an_address_needs_no_space_after_chinese_and_stays_in_its_own_text():
+    corpus = ANALYZER.analyze_texts(["请联系a@example.org", "<b>See</b> www.example.org", "today"])
+
+    assert corpus.address.tolist() == [False] * 3 + [True] * 3 + [False] + [True] * 3 + [False]
+
+
 def test_a_stretch_is_worded_as_it_is_read():
     corpus = ANALYZER.analyze_texts(["", "<i>Caf&eacute;</i> [**heat** em-\nbolism](x) pump"])
     wordings = corpus.wordings(np.array([0, 0]), np.array([3, 1]))
