@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .kernel import inline, kernel, prefetch, upcoming
+from .kernel import inline, kernel, prefetch, unsigned, upcoming
 from .sparse import Ints, pointers
 
 SEED = np.int64(0x243F6A8885A308D3)
@@ -158,13 +158,13 @@ def find_all(wanted: Ints, keys: Ints, buckets: Ints, shift: int) -> Ints:
     if last < 0:
         return ids
     for i in range(len(wanted)):
-        ids[i] = at = buckets[int(wanted[i] >> shift) + (len(buckets) >> 1)]
+        ids[i] = at = buckets[unsigned(int(wanted[i] >> shift) + (len(buckets) >> 1))]
         prefetch(keys, at)
     for i in range(len(wanted)):
         at, key = int(ids[i]), wanted[i]
-        at += int(keys[min(at, last)] < key)
-        at += int(keys[min(at, last)] < key)
+        at += int(keys[unsigned(min(at, last))] < key)
+        at += int(keys[unsigned(min(at, last))] < key)
         while at < last and keys[at] < key:
             at += 1
-        ids[i] = min(at, last) if keys[min(at, last)] == key else -1
+        ids[i] = min(at, last) if keys[unsigned(min(at, last))] == key else -1
     return ids

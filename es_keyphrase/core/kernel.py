@@ -74,6 +74,18 @@ def upcoming(values: Any, i: Any) -> Any:
     return values[min(np.int64(i) + _AHEAD, len(values) - 1)]
 
 
+@inline
+def unsigned(index: Any) -> Any:
+    """Vouch that an index is not negative. The test for that can take half of a tight loop."""
+    return np.uint64(index)
+
+
+@inline
+def run_of(ptr: Any, run: Any) -> range:
+    """Return the places from `ptr[run]` to `ptr[run + 1]`, as `unsigned` indices."""
+    return range(np.uint64(ptr[run]), np.uint64(ptr[run + 1]))
+
+
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Mark a loop over arrays. Its first argument is an array whose size tells its cost."""
     compiled: Callable[P, R] | None = None

@@ -7,7 +7,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from ..core.kernel import kernel, prefetch, upcoming
+from ..core.kernel import kernel, prefetch, run_of, unsigned, upcoming
 from ..core.sparse import Floats, Ints
 from ..text.corpus import JOINED, PUNCTUATION, SENTENCE
 from ..text.words import CAPITAL
@@ -120,12 +120,12 @@ def _of_its_words(
     for doc in range(len(ptr) - 1):
         origin = int(doc_ptr[doc])
         scale = 1.0 / np.sqrt(int(doc_ptr[doc + 1]) - origin + 50.0)
-        for c in range(ptr[doc], ptr[doc + 1]):
+        for c in run_of(ptr, doc):
             left, right = int(start[first[c]]), int(end[first[c]])
             prefetch(measures, upcoming(form, left))
             links = hyphens = weak = numbers = acronym = repeated = 0
             opening = inside = 0.0
-            for i in range(left, right):
+            for i in range(unsigned(left), unsigned(right)):
                 inside += np.float64(measures[form[i], _INSIDE])
                 if kind[i] == LINK:
                     links += 1
@@ -175,7 +175,7 @@ def _of_its_occurrences(
     for doc in range(len(ptr) - 1):
         origin, limit = int(doc_ptr[doc]), int(doc_ptr[doc + 1])
         length = limit - origin
-        for c in range(ptr[doc], ptr[doc + 1]):
+        for c in run_of(ptr, doc):
             at, times = int(first[c]), int(count[c])
             earliest = int(start[at])
             second = int(start[following[at]]) - origin if following[at] >= 0 else _NEVER
@@ -229,12 +229,12 @@ def _of_its_counts(
     for doc in range(len(ptr) - 1):
         scale = 1.0 / np.sqrt(int(doc_ptr[doc + 1] - doc_ptr[doc]) + 50.0)
         top_word = top_phrase = 1  # the highest counts in the record
-        for c in range(ptr[doc], ptr[doc + 1]):
+        for c in run_of(ptr, doc):
             if end[first[c]] - start[first[c]] == 1:
                 top_word = max(top_word, int(count[c]))
             else:
                 top_phrase = max(top_phrase, int(count[c]))
-        for c in range(ptr[doc], ptr[doc + 1]):
+        for c in run_of(ptr, doc):
             left, last, times = int(start[first[c]]), int(end[first[c]]) - 1, int(count[c])
             held, opened = np.float64(seen[c, 0]), np.float64(seen[c, 1])
             taught_held, held_and_named = np.float64(taught[c, 0]), np.float64(taught[c, 1])

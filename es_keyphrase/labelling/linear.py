@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.kernel import kernel, prefetch, upcoming
+from ..core.kernel import kernel, prefetch, run_of, unsigned, upcoming
 from ..core.sparse import Floats, Ints, Sparse, check_rows, columns, owners, pointers
 from ..mining.weighting import Labelled
 from . import sparse_svm, svm
@@ -110,8 +110,7 @@ def _product(
         row = sums[doc]
         for i in range(ptr[doc], ptr[doc + 1]):
             value = values[i]
-            # Unsigned indices spare the test for a negative one, which is half of this loop.
-            for j in range(np.uint64(weight_ptr[ids[i]]), np.uint64(weight_ptr[ids[i] + 1])):
+            for j in run_of(weight_ptr, ids[i]):
                 row[labels[j]] += value * np.float32(weights[j])
     return sums
 
@@ -122,9 +121,9 @@ def dense_product(ids: Ints, values: Floats, ptr: Ints, table: Any) -> Floats:
     sums = np.zeros((len(ptr) - 1, table.shape[1]), np.float32)
     for doc in range(len(sums)):
         total = sums[doc]
-        for i in range(np.uint64(ptr[doc]), np.uint64(ptr[doc + 1])):
+        for i in run_of(ptr, doc):
             prefetch(table, upcoming(ids, i))
-            value, row = values[i], table[np.uint32(ids[i])]
+            value, row = values[i], table[unsigned(ids[i])]
             for j in range(len(total)):
                 total[j] += value * np.float32(row[j])
     return sums

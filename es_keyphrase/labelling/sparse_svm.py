@@ -6,7 +6,7 @@ most like them. So the cost follows the number of labels given, not records time
 
 import numpy as np
 
-from ..core.kernel import kernel
+from ..core.kernel import kernel, run_of, unsigned
 from ..core.sparse import Floats, Ints, Sparse
 
 BIAS = -1.0  # of every class: a record that shares nothing with a class is at its margin already
@@ -121,8 +121,8 @@ def _restricted(
     new_ids, new_values = np.empty(most, np.int32), np.empty(most, np.float32)
     count = 0
     for row in range(len(docs)):
-        for i in range(np.uint64(ptr[docs[row]]), np.uint64(ptr[docs[row] + 1])):
-            slot, at = slots[np.uint32(ids[i])], np.uint64(count)
+        for i in run_of(ptr, docs[row]):
+            slot, at = slots[unsigned(ids[i])], unsigned(count)
             new_ids[at], new_values[at] = slot, values[i]
             count += int(slot >= 0)
         new_ptr[row + 1] = count
@@ -151,16 +151,14 @@ def _descend(
     for visit in range(epochs * n):
         row = visit * _STRIDE % n
         sign, margin, norm = 1.0 if row < n_own else -1.0, BIAS, 0.0
-        # Unsigned indices spare the test for a negative one.
-        first, end = np.uint64(ptr[row]), np.uint64(ptr[row + 1])
-        for i in range(first, end):
-            column = np.uint32(ids[i])
+        for i in run_of(ptr, row):
+            column = unsigned(ids[i])
             margin += float(weights[column] * values[i])
             norm += float(ease[column] * values[i] * values[i])
         new = max(alpha[row] - (sign * margin - 1 + slack * alpha[row]) / (norm + slack), 0.0)
         step, alpha[row] = np.float32((new - alpha[row]) * sign), new
         if step != 0:
-            for i in range(first, end):
-                column = np.uint32(ids[i])
+            for i in run_of(ptr, row):
+                column = unsigned(ids[i])
                 weights[column] += step * ease[column] * values[i]
     return weights

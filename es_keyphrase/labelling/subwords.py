@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..core.hashing import SEED, Interner, Letters, SortedKeys, mix
-from ..core.kernel import kernel, prefetch, upcoming
+from ..core.kernel import kernel, prefetch, run_of, unsigned, upcoming
 from ..core.sparse import Floats, Ints, Sparse, columns, pointers
 from ..mining.authority import Found
 from ..mining.matching import tally
@@ -181,6 +181,7 @@ def _place(
 ) -> None:
     """Copy each sparse row to its place in `starts`, with its ids shifted and its values scaled."""
     for doc in range(len(starts)):
-        shift = starts[doc] - ptr[doc]
-        for i in range(ptr[doc], ptr[doc + 1]):
-            to_ids[i + shift], to_values[i + shift] = ids[i] + offset, float(values[i]) * factor
+        shift = int(starts[doc] - ptr[doc])
+        for i in run_of(ptr, doc):
+            at = unsigned(i + shift)
+            to_ids[at], to_values[at] = ids[i] + offset, float(values[i]) * factor

@@ -12,7 +12,7 @@ import math
 
 import numpy as np
 
-from ..core.kernel import inline, kernel, prefetch, upcoming
+from ..core.kernel import inline, kernel, prefetch, run_of, unsigned, upcoming
 from ..core.sparse import Floats, Ints, Sparse, count_columns, end_to_end
 from ..core.threads import CORES, overlap
 from ..mining.weighting import Labelled
@@ -205,9 +205,9 @@ def _descend(
             continue
         for lane in range(lanes):
             step[lane] = bias[lane]
-        for i in range(np.uint64(ptr[doc]), np.uint64(ptr[doc + 1])):
+        for i in run_of(ptr, doc):
             prefetch(weights, upcoming(ids, i))
-            value, row = values[i], weights[np.uint32(ids[i])]
+            value, row = values[i], weights[unsigned(ids[i])]
             for lane in range(lanes):
                 step[lane] += value * row[lane]
         if stretched and norms[doc, 0] == 0:
@@ -229,8 +229,8 @@ def _descend(
         resting[doc] = largest < _RESTING
         if largest == 0:
             continue
-        for i in range(np.uint64(ptr[doc]), np.uint64(ptr[doc + 1])):
-            value, row = values[i], weights[np.uint32(ids[i])]
+        for i in run_of(ptr, doc):
+            value, row = values[i], weights[unsigned(ids[i])]
             if stretched:
                 prefetch(stretch, upcoming(ids, i))
                 scale = stretch[ids[i]]

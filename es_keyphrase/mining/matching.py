@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.hashing import SortedKeys, find_all
-from ..core.kernel import kernel, prefetch, upcoming
+from ..core.kernel import kernel, prefetch, run_of, unsigned, upcoming
 from ..core.sparse import Floats, Ints, Sparse
 from .occurrences import count_extensions, extend, single
 from .settings import LONGEST, MiningSettings
@@ -63,8 +63,9 @@ def _match(
             too_wide = 1 << int(widths[0, level])
             for i in range(len(found)):
                 prefetch(grows, upcoming(found, i))
-                alive[i] = (found[i] >= 0) & (grows[max(found[i], 0)] != 0)
-                ids[count], start[count], mask[count] = found[i], origin + starts[i], masks[i]
+                alive[i] = (found[i] >= 0) & (grows[unsigned(max(found[i], 0))] != 0)
+                at = unsigned(count)
+                ids[at], start[at], mask[at] = found[i], origin + starts[i], masks[i]
                 count += int((found[i] >= 0) & (int(masks[i]) < too_wide))
             if level + 1 < LONGEST:
                 reach = int(widths[1, level + 1])
@@ -108,17 +109,20 @@ def _tally(ids: Ints, amounts: Floats, doc_ptr: Ints) -> tuple[Ints, Ints, Float
         if size > len(slots):
             slots = np.full(size, -1, np.int64)
         first = count
-        for i in range(doc_ptr[doc], doc_ptr[doc + 1]):
+        for i in run_of(doc_ptr, doc):
             wanted = int(ids[i])
             if wanted < 0:
                 continue
             slot = (wanted * 40503 >> 4) & (size - 1)
-            while slots[slot] >= first and distinct[slots[slot]] != wanted:
+            held = slots[unsigned(slot)]
+            while held >= first and distinct[unsigned(held)] != wanted:
                 slot = (slot + 1) & (size - 1)
-            if slots[slot] < first:
-                slots[slot], distinct[count], totals[count] = count, wanted, amounts[i]
+                held = slots[unsigned(slot)]
+            if held < first:
+                slots[unsigned(slot)] = count
+                distinct[unsigned(count)], totals[unsigned(count)] = wanted, amounts[i]
                 count += 1
             else:
-                totals[slots[slot]] += amounts[i]
+                totals[unsigned(held)] += amounts[i]
         ptr[doc + 1] = count
     return ptr, distinct[:count], totals[:count]

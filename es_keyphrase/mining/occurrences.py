@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.hashing import SEED, mix
-from ..core.kernel import inline, kernel
+from ..core.kernel import inline, kernel, unsigned
 from ..core.sparse import Bools, Ints
 from .stream import Stream
 
@@ -91,9 +91,10 @@ def extend(
         if alive[i]:
             first, bits = int(start[i]), int(mask[i])
             for offset in range(_width(bits), min(reach, int(room[first]) + 1)):
-                new_keys[count] = mix(keys[i], term[first + offset])
-                new_start[count], new_mask[count] = first, bits | 1 << offset
-                count += int(len(usable) == 0 or usable[first + offset])
+                at, added = unsigned(count), unsigned(first + offset)
+                new_keys[at] = mix(keys[i], term[added])
+                new_start[at], new_mask[at] = first, bits | 1 << offset
+                count += int(len(usable) == 0 or usable[added])
     return new_keys[:count], new_start[:count], new_mask[:count]
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.kernel import inline, kernel, prefetch, upcoming
+from ..core.kernel import inline, kernel, prefetch, run_of, unsigned, upcoming
 from ..core.sparse import Floats, Ints, Sparse, count_columns
 from ..text.corpus import Corpus
 from .stream import Stream
@@ -174,31 +174,30 @@ def _unit_vectors(
     end = 0
     for doc in range(len(ptr) - 1):
         start = end
-        for i in range(ptr[doc], ptr[doc + 1]):
+        for i in run_of(ptr, doc):
             prefetch(weight, upcoming(ids, i))
-            value = float(weight[ids[i]])
-            kept[end] = ids[i]
-            values[end] = value if binary else value * (1 + math.log(float(counts[i])))
+            value = float(weight[unsigned(ids[i])])
+            kept[unsigned(end)] = ids[i]
+            values[unsigned(end)] = value if binary else value * (1 + math.log(float(counts[i])))
             end += int(value > 0)
         most = int(sizes[doc]) if len(sizes) else 0
         if 0 < most < end - start:
             heap = np.empty(most, np.float32)
             least = _least_of_best(values, start, end, heap)
             ties = 0
-            for i in range(most):
-                ties += int(heap[i] == least)
+            for j in range(most):
+                ties += int(heap[j] == least)
             full, end = end, start
-            for i in range(start, full):
-                ties -= int(values[i] == least)
-                kept[end], values[end] = kept[i], values[i]
-                end += int(values[i] > least or (values[i] == least and ties >= 0))
-        squares = 0.0
-        for i in range(start, end):
+            for j in range(start, full):
+                ties -= int(values[j] == least)
+                kept[end], values[end] = kept[j], values[j]
+                end += int(values[j] > least or (values[j] == least and ties >= 0))
+        new_ptr[doc + 1], squares = end, 0.0
+        for i in run_of(new_ptr, doc):
             squares += float(values[i]) * float(values[i])
         scale = 1 / math.sqrt(squares) if end > start else 0.0
-        for i in range(start, end):
+        for i in run_of(new_ptr, doc):
             values[i] = float(values[i]) * scale
-        new_ptr[doc + 1] = end
     return new_ptr, kept[:end], values[:end]
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.kernel import inline, kernel
+from ..core.kernel import inline, kernel, unsigned
 from ..core.sparse import Bools, Ints
 from .characters import ALONE, BLANK, DIGIT, DOT, HYPHEN, LOWER, NEWLINE, UPPER
 from .markup import SIGNS
@@ -60,7 +60,7 @@ def _suspects(codes: Ints, kinds: Ints, is_sign: Bools) -> tuple[Ints, Ints]:
     others = np.empty(len(kinds), np.int32)  # line breaks and punctuation, found with no branch
     count = 0
     for at in range(len(kinds)):
-        others[np.uint64(count)] = at
+        others[unsigned(count)] = at
         count += int(kinds[at] >= NEWLINE)
     places, runs = np.empty(count, np.int64), np.empty((count, 2), np.int64)
     n_places = n_runs = right = 0
