@@ -1,4 +1,4 @@
-"""Indices that releases 0.1.0 and 0.2.0 wrote: they answer as they did, and `mine` moves them."""
+"""Indices that earlier releases wrote: they answer as they did, and `mine` moves them."""
 
 import json
 import lzma
@@ -26,7 +26,7 @@ def old(request, es, index_name):
     )
     dump = json.loads(text.decode().replace("released-", f"{index_name}-"))
     for name, index in dump["indices"].items():
-        settings = {"index.hidden": name.endswith("-model")}
+        settings = {"index.hidden": "keyphrase-model" in name}
         indices.create(es, name, index["documents"], mappings=index["mappings"], settings=settings)
     names = {kind: f"{index_name}-{kind}" for kind in ("own", "source", "copy")}
     return SimpleNamespace(**dump, **names)
@@ -96,6 +96,22 @@ def test_enrich_writes_what_the_release_wrote(cluster, es, old):
     assert_answers(cluster, old.own, old.text, old.answers["own"])
     assert indices.ours(es, old.copy)["new"]["keywords"] == ["watery diarrhoea"]
     assert "new" in scores(cluster, old.copy, NEW["title"])
+
+
+@pytest.mark.parametrize("old", ["0.3.0"], indirect=True)
+def test_an_index_in_the_present_formats_answers_and_is_enriched_as_it_was(cluster, es, old):
+    then, before = old.answers["own"], indices.ours(es, old.own)
+    assert_answers(cluster, old.own, old.text, then)
+    assert roles(cluster, old.own) == then["versions"]
+    indices.put(es, old.own, indices.theirs(es, old.own))
+
+    es_keyphrase.enrich(cluster, old.own, predict=True, min_confidence=0.25)
+
+    for id, ours in indices.ours(es, old.own).items():
+        for key in ("stems", "negation", "phrases", "keywords", "labels", "b"):
+            assert ours[key] == before[id][key]
+    assert indices.ours(es, old.own)["letter-74"]["predicted"] == before["letter-74"]["predicted"]
+    assert es_keyphrase.record(cluster, old.own, "letter-03")["labels"] == ["new"]
 
 
 def test_rollback_and_remove_work_before_any_mine(cluster, es, old, quick):
