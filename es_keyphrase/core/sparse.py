@@ -112,10 +112,10 @@ def rank(
 
     Only values above `floor` count; with NaN, all do.
     """
-    end = start
+    end, any_value = start, np.isnan(floor)
     for i in range(low, high if limit > start else low):
         value = values[i]
-        if not value <= floor:
+        if value > floor or (any_value and end < limit):
             end = min(end + 1, limit)
             at = end - 1
             while at > start and values[best[at - 1]] < value:

@@ -144,7 +144,6 @@ def _fact_finder(languages: tuple[str, ...], analysis: int) -> PerForm:
     def compute(corpus: Corpus, forms: slice) -> FormFacts:
         words, written = corpus.lexicon.words[forms], corpus.lexicon.forms[forms]
         kind = np.fromiter(map(listed.get, words, repeat(PLAIN)), np.uint8, len(words))
-        # 5mg and 2nd are numbers; 3D and 5G are names.
         spelled = Letters.of(words)
         # 5mg and 2nd are numbers; 3D and 5G are names.
         kind[[i for i, w in enumerate(written) if w[0].isnumeric() and w == w.lower()]] = NUMBER

@@ -54,7 +54,10 @@ class ExtractKeywordsManyOptions(ExtractKeywordsOptions):
 def extract_keywords(text: str, *, options: ExtractKeywordsOptions) -> list[KeywordRow]:
     """Extract a text's keywords, best first, from that text alone."""
     if not isinstance(text, str):
-        raise InputError("The text is not a string. For records, use `extract_keywords_many`.")
+        raise InputError(
+            "The text is not a string. For several texts, call "
+            '`extract_keywords_many([{"text": text} for text in texts])`.'
+        )
     records = [Fields(text=("text",)).record({"text": text}, "")]
     return _Extractor(options, records)(records)[0]["keywords"]
 

@@ -45,3 +45,8 @@ def test_best_places_are_best_and_then_earliest_first():
     values = np.array([1, 3, 3, 2, 5], np.float32)
     ptr, places = best_places(values, np.array([0, 4, 4, 5]), 3)
     assert (ptr.tolist(), places.tolist()) == ([0, 3, 3, 4], [1, 2, 3, 4])
+
+
+def test_best_places_take_minus_infinity_last_and_lose_no_value_to_a_nan():
+    values = np.array([-np.inf, 1, 5, 4, np.nan, 1], np.float32)
+    assert best_places(values, np.array([0, 2, 6]), 2)[1].tolist() == [1, 0, 2, 3]

@@ -70,8 +70,10 @@ def test_a_large_index_votes_alike_though_it_skips_records(cluster, letters, mon
             cluster, letters, f"{HEART} {LUNG}", method="neighbours", exclude_labels="151"
         )
 
+    monkeypatch.setattr("es_keyphrase.Model.neighbours", 8)
     exact = vote()
     monkeypatch.setattr("es_keyphrase.engine.query.neighbours._MANY_RECORDS", 0)
+    monkeypatch.setattr("es_keyphrase.engine.query.neighbours._SPARE_HITS", 4)
     skipping = vote()
 
     assert neighbours(skipping) == neighbours(exact)

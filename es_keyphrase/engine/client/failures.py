@@ -42,7 +42,7 @@ _LASTING = {
 }
 _DOUBT_SECONDS = 2.0
 _REMEDIES = {
-    400: "Check the options, above all any `filter=`; the server's log has the details.",
+    400: "Check the options, above all any `filter=`; the cluster's log has the details.",
     401: (
         "Check `api_key=`, or `user=` and `password=`. Those in the environment are sent only to "
         "the address that is set there."
