@@ -29,7 +29,7 @@ PARTS = {
         "cluster_writes.py",
         [
             "--size 100000 --only first index disk",
-            "--size 30000 --only enrich",
+            "--size 100000 --only enrich",
             "--size 1000000 --only index --repeat 1",
         ],
         ["--size 2000 --warm-up 1000 --only index disk enrich --repeat 1"],

@@ -12,6 +12,17 @@ from .parameters import AsJson, ModelFile, ModelToRead, RecordFiles
 from .registry import Given, command
 from .texts import decision, own_phrases
 
+_Processes = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N",
+        min=1,
+        max=64,
+        help="How many processes share a large input.",
+        show_default="one a core, up to 4",
+    ),
+]
+
 
 @command("train", "train", page="labels")
 def train(files: RecordFiles, path: ModelFile, options: Given, as_json: AsJson = False) -> None:
@@ -34,8 +45,16 @@ def train(files: RecordFiles, path: ModelFile, options: Given, as_json: AsJson =
 
 
 @command("annotate", "annotate", page="labels")
-def annotate(model: ModelToRead, files: RecordFiles, options: Given, output: Output) -> None:
+def annotate(
+    model: ModelToRead,
+    files: RecordFiles,
+    options: Given,
+    output: Output,
+    processes: _Processes = None,
+) -> None:
     """Give records labels and keywords from a model file."""
+    from ..jobs.annotate import annotate_as_json
+
     only = options.get("only")
     labels: TableColumns = {} if only == "keywords" else {"labels": decision}
     phrases: TableColumns = {} if only else {"phrases": own_phrases}
@@ -43,8 +62,9 @@ def annotate(model: ModelToRead, files: RecordFiles, options: Given, output: Out
     if only == "labels":
         keywords = {}
     with progress_bars(output) as progress:
+        lines = annotate_as_json(model, files, processes=processes, progress=progress, **options)
         output.show(
-            es_keyphrase.annotate(model, files, progress=progress, **options),
+            output.from_json(lines),
             {"id": "id", **labels, **phrases, **keywords},
             {"id": "id", **(DECISION if labels else {}), **keywords},
         )

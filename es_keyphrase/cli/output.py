@@ -38,6 +38,15 @@ class Output:
             check_output(path)
             refuse_to_replace(path, read)
 
+    def from_json(self, rows: Iterable[bytes]) -> Iterable[Any]:
+        """Return rows for `show`. Where JSON is wanted, they are passed on unparsed."""
+        from orjson import Fragment
+
+        from ..core.json_text import loads
+
+        stays_json = self.as_json or str(self.path).lower().endswith(".jsonl")
+        return map(Fragment if stays_json else loads, rows)
+
     def show(
         self,
         rows: Iterable[ResultRow],
@@ -152,7 +161,7 @@ def progress_bars(streaming_to: Output | None = None) -> Iterator["Progress"]:
         if bars is None:
             bars = _start_bars()
         if stage not in tasks:
-            tasks[stage] = bars.add_task(stage)
+            tasks[stage] = bars.add_task(stage, total=total)
         bars.update(tasks[stage], completed=done, total=total)
 
     try:

@@ -1,15 +1,18 @@
 """Streaming in batches, on more than one core, in bounded memory."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-CORES = min(os.cpu_count() or 1, 4)
+# A container or `taskset` may allow fewer cores than the machine has.
+_ALLOWED = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+CORES = min(_ALLOWED or 1, 4)
 
 
 class lazy(Generic[R]):
@@ -53,13 +56,15 @@ def batched(
         yield batch
 
 
-def overlap(function: Callable[[T], R], items: Iterable[T], workers: int = 2) -> Iterator[R]:
-    """Map in threads, in order, reading only a little ahead.
+def overlap(
+    function: Callable[[T], R], items: Iterable[T], workers: int = 2, pool: Executor | None = None
+) -> Iterator[R]:
+    """Map in threads or in a `pool`, in order, reading only a little ahead.
 
     When `items` fails, the results of the items before it are still delivered first.
     """
     pending: deque[Future[R]] = deque()
-    pool = ThreadPoolExecutor(workers)
+    pool = pool or ThreadPoolExecutor(workers)
     source = iter(items)
     failure: Exception | None = None
     try:
