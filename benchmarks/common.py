@@ -161,6 +161,12 @@ def run(command: Sequence[object], *, output: Path | None = None, repeat: int = 
     return median(timings)
 
 
+def race(commands: Sequence[Sequence[object]], repeat: int) -> list[Timing]:
+    """Time commands in turn, `repeat` times over, so that a slow minute falls on them all."""
+    rounds = [[run(command) for command in commands] for _ in range(repeat)]
+    return [median(own) for own in zip(*rounds, strict=True)]
+
+
 def median(timings: Iterable[Timing]) -> Timing:
     """Return the median times of several runs, and their peak memory."""
     seconds, cpu_seconds, megabytes = zip(*timings, strict=True)

@@ -109,15 +109,14 @@ def speed(data: Path, size: int, yake_size: int, folder: Path) -> None:
     model = folder / "inspec.model"
     common.run([*common.CLI, "train", common.split_path(data, "inspec", "train"), "-o", model])
 
-    def ours(part: Sequence[common.Row], repeat: int = 3) -> common.Timing:
-        path = common.write_jsonl(folder / "records.jsonl", part)
-        command = [*common.CLI, "annotate", model, path, "--only", "keywords", "--json"]
-        return common.run(command, repeat=repeat)
+    def ours(part: Sequence[common.Row]) -> list[object]:
+        path = common.write_jsonl(folder / f"{len(part)}.jsonl", part)
+        return [*common.CLI, "annotate", model, path, "--only", "keywords", "--json"]
 
-    ours(abstracts, 1)  # The first large run on a machine compiles the kernels.
-    fifth, whole = ours(rows[: size // 5]), ours(rows)
+    common.run(ours(abstracts))  # The first large run on a machine compiles the kernels.
     part = rows[:: max(size // yake_size, 1)]
-    peer = common.run([sys.executable, __file__, "yake", common.write_jsonl(folder / "y", part)])
+    yake = [sys.executable, __file__, "yake", common.write_jsonl(folder / "y", part)]
+    fifth, whole, peer = common.race([ours(rows[: size // 5]), ours(rows), yake], 3)
     runs = [("ours", size // 5, fifth), ("ours", size, whole), ("YAKE", len(part), peer)]
     common.table(
         ["command", "abstracts", "seconds", "abstracts a second", "peak MB"],
@@ -127,7 +126,9 @@ def speed(data: Path, size: int, yake_size: int, folder: Path) -> None:
     print(f"{size / whole.seconds / (len(part) / peer.seconds):.0f} times YAKE's rate.\n")
 
     papers = "\n\n".join(row["text"] for row in common.load(data, "semeval2010", "train"))
-    lengths = [(mb, ours([{"text": papers[: mb * 1_000_000]}])) for mb in (1, 3, 5)]
+    lengths = [
+        (mb, common.run(ours([{"text": papers[: mb * 1_000_000]}]), repeat=3)) for mb in (1, 3, 5)
+    ]
     common.table(
         ["million characters", "seconds", "peak MB"],
         [[mb, took.seconds, took.megabytes] for mb, took in lengths],

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import common
-from common import CLI, Timing, grow, load, read_jsonl, run, table, write_jsonl
+from common import CLI, Timing, grow, load, race, read_jsonl, run, table, write_jsonl
 from peers import micro_f1
 
 PEERS = [sys.executable, Path(__file__).with_name("peers.py")]
@@ -35,19 +35,20 @@ def against_peers(
         file = write_jsonl(work / "train.jsonl", rows)
         command = [*CLI, "train", file, "-o", model]
         run(command)  # compiles the kernels, once for each installation
-        ours = run(command, repeat=repeat)
-        for peer in peers:
-            theirs = run([*PEERS, "train", peer, file, work / peer], repeat=repeat)
+        rivals = [[*PEERS, "train", peer, file, work / peer] for peer in peers]
+        ours, *others = race([command, *rivals], repeat)
+        for peer, theirs in zip(peers, others, strict=True):
             yield beside(f"train, {len(rows):,} posts", TITLES[peer], ours, theirs)
     for size in (SMALL_FILE, n_posts):
         file = write_jsonl(work / "posts.jsonl", grow(test, size))
         run(annotate(model, file))
-        ours = run(annotate(model, file), repeat=repeat)
-        for peer in peers:
-            theirs = run([*PEERS, "predict", peer, work / peer, file], repeat=repeat)
+        rivals = [[*PEERS, "predict", peer, work / peer, file] for peer in peers]
+        ours, *others = race([annotate(model, file), *rivals], repeat)
+        for peer, theirs in zip(peers, others, strict=True):
             yield beside(f"annotate --only labels, {size:,} posts", TITLES[peer], ours, theirs)
-    ours = run([*CLI, "--help"], repeat=5 * repeat)
-    theirs = run([sys.executable, "-c", "import elasticsearch"], repeat=5 * repeat)
+    ours, theirs = race(
+        [[*CLI, "--help"], [sys.executable, "-c", "import elasticsearch"]], 5 * repeat
+    )
     yield beside("--help", "import elasticsearch", ours, theirs)
 
 
