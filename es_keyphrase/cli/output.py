@@ -30,12 +30,13 @@ class Output:
     ) -> None:
         self.as_json, self.path = as_json, path
         self.for_people = not as_json and path is None
+        self._gives_json = as_json
         if path is not None:
             from ..files.output import check_output
 
             if as_json:
                 raise UsageError("Give --json or -o, not both. A .jsonl file holds the same rows.")
-            check_output(path)
+            self._gives_json = check_output(path) == ".jsonl"
             refuse_to_replace(path, read)
 
     def from_json(self, rows: Iterable[bytes]) -> Iterable[Any]:
@@ -44,8 +45,7 @@ class Output:
 
         from ..core.json_text import loads
 
-        stays_json = self.as_json or str(self.path).lower().endswith(".jsonl")
-        return map(Fragment if stays_json else loads, rows)
+        return map(Fragment if self._gives_json else loads, rows)
 
     def show(
         self,

@@ -153,7 +153,7 @@ def _expand(words: Ints, amounts: Floats, ptr: Ints, runs: Ints) -> tuple[Ints, 
                 ids[count], values[count] = runs[words[i], j], amounts[i]
                 count += 1
         new_ptr[doc + 1] = count
-    return ids[:count], values[:count], new_ptr
+    return ids, values, new_ptr
 
 
 def beside(phrases: Sparse, runs: Sparse, offset: int) -> Sparse:

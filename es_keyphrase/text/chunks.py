@@ -75,13 +75,11 @@ def _spliced(codes: Ints, start: Ints, end: Ints, shown: Ints, shown_ptr: Ints) 
     """Return the code points with the `Splices` made."""
     read = np.empty(len(codes) + len(shown), np.int32)
     size = done = 0
-    for edit in range(len(start) + 1):
-        kept = codes[done : start[edit] if edit < len(start) else len(codes)]
-        size = _put(kept, read, size)
-        if edit < len(start):
-            size = _put(shown[shown_ptr[edit] : shown_ptr[edit + 1]], read, size)
-            done = int(end[edit])
-    return read[:size]
+    for edit in range(len(start)):
+        size = _put(codes[done : start[edit]], read, size)
+        size = _put(shown[shown_ptr[edit] : shown_ptr[edit + 1]], read, size)
+        done = int(end[edit])
+    return read[: _put(codes[done:], read, size)]
 
 
 @kernel

@@ -7,7 +7,7 @@ is recognised where it stands and becomes an `Edit`, which also maps offsets bac
 
 import html
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from html.entities import html5
 from typing import NamedTuple
 
@@ -74,17 +74,17 @@ def as_read(stretch: str) -> str:
 
 def find_edits(text: str, places: Iterable[int]) -> list[Edit]:
     """Return a text's edits in order, given the places where markup may start, in order."""
-    closed: set[str] = set()
+    closed: set[str] | None = None  # sought once, and only in a text that may have tags
     found: list[Edit] = []
     done = 0
     for at in places:
         if at < done:
             continue
-        if text[at] == "<" and not closed:  # sought once, and only in a text that may have tags
-            closed = {"", *map(str.lower, _CLOSING_TAG.findall(text))}
+        if text[at] == "<" and closed is None:
+            closed = set(map(str.lower, _CLOSING_TAG.findall(text)))
         if text[at] in "#|":
             found += _line_edits(text, at)
-        elif edit := _edit_at(text, at, closed):
+        elif edit := _edit_at(text, at, closed or ()):
             found.append(edit)
             done = edit.end
     edits: list[Edit] = []
@@ -103,7 +103,7 @@ def _edited(text: str, edits: list[Edit]) -> str:
     return "".join(pieces) + text[done:]
 
 
-def _edit_at(text: str, at: int, closed: set[str]) -> Edit | None:
+def _edit_at(text: str, at: int, closed: Container[str]) -> Edit | None:
     sign = text[at]
     if sign == "<":
         return None if text[at - 1 : at] == "`" else _tag_edit(text, at, closed)
@@ -120,7 +120,7 @@ def _edit_at(text: str, at: int, closed: set[str]) -> Edit | None:
     return Edit(at - image, match.end(), _BREAK if image else "")
 
 
-def _tag_edit(text: str, at: int, closed: set[str]) -> Edit | None:
+def _tag_edit(text: str, at: int, closed: Container[str]) -> Edit | None:
     if hidden := _HIDDEN.match(text, at):
         return Edit(at, hidden.end(), "")
     if power := _POWER.match(text, at):
